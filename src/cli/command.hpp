@@ -1,0 +1,41 @@
+#pragma once
+// A subcommand, described as data, so that only the argument parser's own file pays for compiling CLI11.
+
+#include <lanewise/result.hpp>
+
+#include <cstdint>
+#include <functional>
+#include <string>
+#include <variant>
+#include <vector>
+
+namespace lanewise::cli {
+
+struct Option {
+    std::string names;  ///< "-o,--output" for an option, "MODEL" for a positional argument.
+    std::string help;
+    /// Where the value goes; what is there beforehand is the default. A `bool` is a flag.
+    std::variant<bool*, std::string*, std::uint32_t*, std::uint64_t*, double*, std::vector<std::string>*> value;
+    bool required = false;
+    std::vector<std::string> choices;  ///< Any other value is bad usage. Empty allows all.
+};
+
+struct Command {
+    std::string name;  ///< "generate", or "bench llm" for a nested one.
+    std::string help;
+    std::vector<Option> options;
+    /// Owns what `options` point at. An error is printed, and the exit status is 1.
+    std::function<Result<void>()> run;
+};
+
+Command bench_llm_command();
+Command bench_vecadd_command();
+Command build_command();
+Command devices_command();
+Command generate_command();
+Command info_command();
+Command inspect_command();
+Command run_command();
+Command tokenize_command();
+
+}  // namespace lanewise::cli
