@@ -13,10 +13,7 @@ add_compile_options(-Wall -Wextra -Wno-missing-designated-field-initializers -Wn
 
 include(cmake/LanewiseKernels.cmake)
 
-# What every part of the project compiles against: the public headers, and its neighbours' by their path under src/.
-add_library(lanewise_headers INTERFACE)
-target_include_directories(lanewise_headers INTERFACE ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/src)
-
+add_subdirectory(src/message)
 add_subdirectory(src/compiler)
 add_subdirectory(src/runtime)
 add_subdirectory(src/formats)
