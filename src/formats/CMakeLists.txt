@@ -1,0 +1,11 @@
+add_library(lanewise_formats STATIC
+    atomic_file.cpp
+    element_type.cpp
+    gguf/gguf.cpp
+    gguf/metadata.cpp
+    gguf/tensor_types.cpp
+    json_text.cpp
+    mapped_file.cpp
+    stored_tensor.cpp)
+add_library(lanewise::formats ALIAS lanewise_formats)
+target_link_libraries(lanewise_formats PUBLIC lanewise_message)
