@@ -1,0 +1,86 @@
+#pragma once
+// Device operations. The compiler knows each by its name and replaces the calls in a kernel.
+// The bodies serve host code alone, where a kernel's functions are compiled too.
+
+#include <lanewise/detail/abi.hpp>
+
+#include <cstddef>
+#include <cstdint>
+
+namespace lanewise::detail {
+
+/// With a source lane outside the subgroup, `up` and `down` give a thread its own value; the others wrap.
+enum class Shuffle : std::uint32_t { index, butterfly, up, down };
+
+extern "C" {
+
+/// Stands for the compiled form of `entry`. `group_size` is 0 for a launch over indices.
+/// It has no body, so that a file built by the wrong compiler fails to link, with this name as the hint.
+const KernelInfo* lanewise_build_this_file_with_lanewise_cc(void (*entry)(const std::byte*),
+                                                            std::uint32_t argument_bytes,
+                                                            std::uint32_t argument_alignment,
+                                                            std::uint32_t group_size) noexcept;
+
+// Memory.
+
+/// The first element of the view that `slot`, in the argument block, describes.
+inline void* lanewise_view(const ViewSlot* /*slot*/, Access /*access*/) noexcept { __builtin_trap(); }
+/// An array in the group's shared memory: one for each call left after inlining.
+inline void* lanewise_shared(std::size_t /*bytes*/, std::size_t /*alignment*/) noexcept { __builtin_trap(); }
+/// `element` where `in_range`. Otherwise a fault; loads from the `bytes` there give zero, and stores are dropped.
+inline void* lanewise_checked(const void* element, bool in_range, std::size_t /*bytes*/) noexcept {
+    if (!in_range) __builtin_trap();
+    return const_cast<void*>(element);
+}
+/// Records a fault unless `holds`, and carries on. `what` is a string literal.
+inline void lanewise_require(bool holds, const char* /*what*/) noexcept {
+    if (!holds) __builtin_trap();
+}
+
+// A thread's place.
+
+inline std::uint32_t lanewise_global_id() noexcept { __builtin_trap(); }
+inline std::uint32_t lanewise_local_id() noexcept { __builtin_trap(); }
+inline std::uint32_t lanewise_group_id() noexcept { __builtin_trap(); }
+inline std::uint32_t lanewise_group_count() noexcept { __builtin_trap(); }
+inline std::uint32_t lanewise_subgroup_size() noexcept { __builtin_trap(); }
+
+// Operations that every thread of a group, or of a subgroup, reaches together.
+
+inline void lanewise_barrier() noexcept { __builtin_trap(); }
+inline void lanewise_subgroup_barrier() noexcept { __builtin_trap(); }
+inline std::uint32_t lanewise_shuffle(Shuffle /*mode*/, std::uint32_t /*value*/, std::uint32_t /*operand*/) noexcept {
+    __builtin_trap();
+}
+inline std::uint64_t lanewise_ballot(bool /*vote*/) noexcept { __builtin_trap(); }
+
+// Targets and launch properties.
+
+inline bool lanewise_target_has(std::uint32_t /*feature*/) noexcept { return false; }
+/// `features` has bit `1 << Feature` set for each one named. The kernel is built for targets that have any of them.
+inline void lanewise_target_only(std::uint32_t /*features*/) noexcept {}
+inline void lanewise_launch_bounds(std::uint32_t /*resident_groups*/) noexcept {}
+inline void lanewise_wait_for_previous_launch() noexcept {}
+inline void lanewise_allow_next_launch() noexcept {}
+
+// PTX.
+
+/// `kinds` has a letter for each operand, and the `results` come first: h, r and l are integers of 16, 32 and 64 bits,
+/// f is a float, d a double and p a pointer. The arguments after `pure` are the operands' addresses.
+inline void lanewise_inline_ptx(const char* /*code*/, const char* /*kinds*/, std::uint32_t /*results*/,
+                                std::uint32_t /*pure*/, ...) noexcept {
+    __builtin_trap();
+}
+inline std::uint32_t lanewise_shared_address(const void* /*element*/) noexcept { __builtin_trap(); }
+
+}  // extern "C"
+
+/// The one way to make the types whose constructors are private.
+struct Maker {
+    template <class T, class... Values>
+    static T make(Values... values) {
+        return T(values...);
+    }
+};
+
+}  // namespace lanewise::detail

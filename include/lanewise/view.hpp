@@ -1,0 +1,125 @@
+#pragma once
+// How a kernel sees memory.
+
+#include <lanewise/detail/checked_iterator.hpp>
+#include <lanewise/detail/placeholders.hpp>
+
+#include <concepts>
+#include <cstddef>
+#include <cstdint>
+#include <type_traits>
+
+namespace lanewise {
+
+namespace detail {
+
+template <class T>
+concept Subscript = std::convertible_to<T, std::uint64_t> && !std::floating_point<T> && sizeof(T) <= 8;
+
+}  // namespace detail
+
+/// A thread's own index in a launch. Only the launcher makes one, and it cannot be changed.
+class Index {
+public:
+    Index(const Index&) = default;
+    Index& operator=(const Index&) = delete;
+    operator std::uint32_t() const { return value_; }
+
+private:
+    friend detail::Maker;
+    explicit Index(std::uint32_t value) : value_(value) {}
+    std::uint32_t value_;
+};
+
+/// A view with no bounds check, for hot loops. A bad index is undefined, and on CUDA may lose the device.
+template <class T>
+class Unchecked {
+public:
+    Unchecked() = default;
+
+    T& operator[](detail::Subscript auto index) const { return data_[static_cast<std::uint64_t>(index)]; }
+    [[nodiscard]] T* data() const { return data_; }
+    [[nodiscard]] std::size_t size() const { return size_; }
+    [[nodiscard]] T* begin() const { return data_; }
+    [[nodiscard]] T* end() const { return data_ + size_; }
+
+private:
+    friend detail::Maker;
+    Unchecked(T* data, std::size_t size) : data_(data), size_(size) {}
+    T* data_ = nullptr;
+    std::size_t size_ = 0;
+};
+
+/// A bounds-checked view. Through a bad index a load gives zero and a store is dropped,
+/// and the next wait on the stream returns an error with the source line.
+template <class T>
+class Slice {
+public:
+    Slice() = default;
+    template <class Writable>
+        requires(std::is_const_v<T> && std::same_as<Writable, std::remove_const_t<T>>)
+    Slice(Slice<Writable> other) : data_(other.data_), size_(other.size_) {}
+
+    T& operator[](detail::Subscript auto index) const {
+        const auto wide = static_cast<std::uint64_t>(index);
+        return *static_cast<T*>(detail::lanewise_checked(data_ + wide, wide < size_, sizeof(T)));
+    }
+
+    [[nodiscard]] std::size_t size() const { return size_; }
+    [[nodiscard]] bool empty() const { return size_ == 0; }
+    [[nodiscard]] auto begin() const { return detail::CheckedIterator<Slice, T>(*this, 0); }
+    [[nodiscard]] auto end() const { return begin() + static_cast<std::ptrdiff_t>(size_); }
+
+    /// The `count` elements from `offset`. A range that does not fit is a fault, and gives an empty slice.
+    [[nodiscard]] Slice slice(detail::Subscript auto offset, detail::Subscript auto count) const {
+        const auto first = static_cast<std::uint64_t>(offset);
+        const auto length = static_cast<std::uint64_t>(count);
+        const bool fits = first <= size_ && length <= size_ - first;
+        detail::lanewise_require(fits, "a sub-slice is out of range");
+        return {data_ + (fits ? first : 0), fits ? length : 0};
+    }
+
+    /// The same bytes as whole elements of `U`. A start that is not aligned for `U` is a fault, and gives an empty
+    /// slice.
+    template <class U>
+        requires std::is_trivially_copyable_v<U>
+    [[nodiscard]] auto as() const {
+        using Element = std::conditional_t<std::is_const_v<T>, const U, U>;
+        const bool aligned = alignof(U) <= alignof(T) || reinterpret_cast<std::uintptr_t>(data_) % alignof(U) == 0;
+        detail::lanewise_require(aligned, "a slice is not aligned for the type that it is viewed as");
+        return Slice<Element>(reinterpret_cast<Element*>(data_), aligned ? size_ * sizeof(T) / sizeof(U) : 0);
+    }
+
+    [[nodiscard]] Unchecked<T> unchecked() const { return detail::Maker::make<Unchecked<T>>(data_, size_); }
+
+private:
+    template <class>
+    friend class Slice;
+    friend detail::Maker;
+    Slice(T* data, std::size_t size) : data_(data), size_(size) {}
+    T* data_ = nullptr;
+    std::size_t size_ = 0;
+};
+
+/// Writable at the thread's own index only, so it cannot race. The launch checks its length and overlap.
+template <class T>
+class Disjoint {
+public:
+    /// The index is the launcher's own, so not even a forged Index reaches another thread's element.
+    T& operator[](Index /*own*/) const { return data_[detail::lanewise_global_id()]; }
+
+    template <class Other>
+    [[gnu::unavailable(
+        "a Disjoint takes the thread's own Index and no other, so that it cannot race; "
+        "use a Slice to reach other elements")]] T& operator[](Other) const;
+
+    [[nodiscard]] std::size_t size() const { return size_; }
+
+private:
+    friend detail::Maker;
+    Disjoint(T* data, std::size_t size) : data_(data), size_(size) {}
+    T* data_;
+    std::size_t size_;
+};
+
+}  // namespace lanewise

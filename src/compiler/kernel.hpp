@@ -1,0 +1,73 @@
+#pragma once
+// What passes between the compiler's front half and its back ends.
+
+#include <lanewise/detail/abi.hpp>
+#include <lanewise/result.hpp>
+#include <lanewise/target.hpp>
+
+#include <llvm/IR/Function.h>
+#include <llvm/IR/Module.h>
+
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace lanewise::compiler {
+
+struct Target {
+    std::string_view name;  ///< "sm_75", "sm_80", "sm_90", "sm_90a", "cpu", "avx2" or "avx512".
+    detail::ImageKind kind;
+    std::uint32_t level;     ///< As in detail::KernelImage.
+    std::uint32_t features;  ///< Bit `1 << Feature` for each target::Feature that it has.
+};
+
+struct FaultSite {
+    SourceLocation location;
+    std::string what;
+};
+
+/// The section that marks a global as an array in shared memory. Such a global is a declaration.
+inline constexpr std::string_view shared_section = "lanewise.shared";
+/// `void (i32 site)`: the thread's fault, or 0. Of a thread's faults the highest site is kept, so sites are
+/// numbered against program order. Called at most once, just before the entry returns.
+inline constexpr std::string_view report_placeholder = "lanewise_report";
+
+/// One kernel, verified and flattened for one target, still with the host's triple and data layout.
+///
+/// `entry` is `void (ptr arguments)`, what one thread runs. It is the module's only function with a body, and has one
+/// `ret`. It calls only LLVM intrinsics, the C library's maths (see lower/maths.hpp), inline PTX as inline assembly,
+/// `lanewise_report`, and these placeholders: view, global_id, local_id, group_id, group_count, barrier,
+/// subgroup_barrier, shuffle, ballot, wait_for_previous_launch, allow_next_launch and shared_address.
+/// Bounds checks are plain branches. Globals are constants and shared arrays. Every alloca is static.
+struct Kernel {
+    std::unique_ptr<llvm::Module> module;
+    llvm::Function* entry = nullptr;  ///< Its name is unique in the host file, and legal in PTX.
+    std::uint32_t argument_bytes = 0;
+    std::uint32_t argument_alignment = 0;
+    std::uint32_t group_size = 0;       ///< 0 for a launch over indices.
+    std::uint32_t resident_groups = 0;  ///< From launch_bounds; 0 where it has none.
+    std::vector<FaultSite> sites;       ///< Site `n` is at `n - 1`.
+};
+
+/// A back end's result. The numbers are those of detail::KernelImage.
+struct Image {
+    std::string ptx;
+    /// Defines a detail::CpuEntry under the entry's name followed by "." and the target's name. It is linked into the
+    /// host module, and optimised with it.
+    std::unique_ptr<llvm::Module> cpu;
+    std::vector<FaultSite> sites;
+    std::uint32_t flags = 0;
+    std::uint32_t memory_bytes = 0;
+    std::uint32_t threads_per_group = 0;
+    std::uint32_t indices_per_group = 0;
+    std::uint32_t ptx_version = 0;
+};
+
+// An error of kind `unsupported` from a back end means that the kernel cannot exist on that target.
+
+Result<Image> emit_ptx(Kernel kernel, const Target& target, const std::string& libdevice_path);
+Result<Image> emit_cpu(Kernel kernel, const Target& target);
+
+}  // namespace lanewise::compiler
