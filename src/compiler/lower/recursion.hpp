@@ -1,0 +1,13 @@
+#pragma once
+
+#include <llvm/IR/Function.h>
+
+namespace lanewise::compiler {
+
+/// Turns a function's calls to itself into a loop over a bounded stack, so that it can be inlined.
+/// The stack holds about 16 KiB of frames: at least 64, and at most 1,024. A call beyond that is a fault, through
+/// `lanewise_require`, and yields zero.
+/// Needs: no invokes; best after SROA. Guarantees: no direct call to itself, and no change where there was none.
+void lower_recursion(llvm::Function& function);
+
+}  // namespace lanewise::compiler
