@@ -1,0 +1,38 @@
+add_executable(lanewise main.cpp command_line.cpp process.cpp)
+target_link_libraries(lanewise PRIVATE lanewise_message lanewise_formats)
+set_source_files_properties(command_line.cpp PROPERTIES
+    COMPILE_DEFINITIONS LANEWISE_VERSION="${PROJECT_VERSION}"
+    # Optimising CLI11 takes longer than it could ever save.
+    COMPILE_OPTIONS -O0)
+
+# Temporary: a command is built once its file exists. Add further files and libraries to its line.
+file(GLOB present CONFIGURE_DEPENDS *.cpp)
+function(command name)
+    cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;KERNELS;LIBRARIES")
+    foreach(file ${arg_SOURCES} ${arg_KERNELS})
+        if(NOT EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${file})
+            return()
+        endif()
+    endforeach()
+    foreach(library ${arg_LIBRARIES})
+        if(NOT TARGET ${library})
+            return()
+        endif()
+    endforeach()
+    if(arg_KERNELS)
+        if(NOT COMMAND lanewise_add_kernels)
+            return()
+        endif()
+        lanewise_add_kernels(lanewise ${arg_KERNELS})
+    endif()
+    target_sources(lanewise PRIVATE ${arg_SOURCES})
+    target_link_libraries(lanewise PRIVATE ${arg_LIBRARIES})
+    set_property(SOURCE main.cpp APPEND PROPERTY COMPILE_DEFINITIONS HAS_${name})
+endfunction()
+
+command(devices SOURCES devices.cpp LIBRARIES lanewise_core)
+command(info SOURCES info.cpp LIBRARIES lanewise_checkpoint lanewise_hub)
+command(tokenize SOURCES tokenize.cpp LIBRARIES lanewise_tokenizer lanewise_hub)
+command(generate SOURCES generate.cpp LIBRARIES lanewise_engine lanewise_tokenizer lanewise_hub)
+command(bench_llm SOURCES bench_llm.cpp LIBRARIES lanewise_engine)
+command(bench_vecadd KERNELS bench_vecadd.cpp LIBRARIES lanewise_core)
