@@ -1,0 +1,127 @@
+#pragma once
+
+#include <lanewise/buffer.hpp>
+#include <lanewise/detail/awaitable.hpp>
+#include <lanewise/detail/host_vector.hpp>
+#include <lanewise/detail/launch.hpp>
+#include <lanewise/detail/owned_region.hpp>
+#include <lanewise/group.hpp>
+#include <lanewise/result.hpp>
+#include <lanewise/stream.hpp>
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <string>
+#include <string_view>
+#include <type_traits>
+#include <utility>
+#include <vector>
+
+namespace lanewise {
+
+namespace detail {
+
+class DeviceState;
+
+enum class Place : std::uint8_t { device, pinned };
+
+template <class Range>
+using RangeElement = decltype(std::span(std::declval<const Range&>()))::value_type;
+
+}  // namespace detail
+
+/// Later releases may add kinds.
+enum class DeviceKind : std::uint8_t { cuda, cpu };
+
+struct DeviceInfo {
+    std::string name;   ///< What `Device::open` takes: "cuda:0", "cpu".
+    std::string model;  ///< The maker's name for it.
+    DeviceKind kind = DeviceKind::cpu;
+    std::uint32_t compute_units = 0;  ///< Multiprocessors, or threads.
+    std::size_t memory_bytes = 0;
+    std::uint32_t compute_capability = 0;  ///< Times ten: 90 for Hopper. 0 on `cpu`.
+};
+
+/// A shared handle that any thread may use. A device stays open until the process ends.
+class Device {
+public:
+    /// `cuda[:N]` or `cpu`. Empty: LANEWISE_DEVICE, else CUDA, else `cpu`. A named device that is absent is an error.
+    [[nodiscard]] static Result<Device> open(std::string_view name = "");
+    /// The devices present, best first. None is opened.
+    [[nodiscard]] static std::vector<DeviceInfo> list();
+
+    [[nodiscard]] const DeviceInfo& info() const;
+    /// In bytes. Dropped buffers that work still uses are not yet free.
+    [[nodiscard]] Result<std::size_t> free_memory() const;
+
+    /// `count` elements whose bytes are zero, starting at a multiple of 256 bytes.
+    template <detail::Plain T>
+    [[nodiscard]] Result<Buffer<T>> alloc(std::size_t count) const {
+        return make<Buffer<T>>(detail::Place::device, count, nullptr);
+    }
+
+    /// A copy of a contiguous range, such as a vector, an array or a span.
+    template <class Range>
+        requires detail::Plain<detail::RangeElement<Range>>
+    [[nodiscard]] Result<Buffer<detail::RangeElement<Range>>> upload(const Range& values) const {
+        const std::span elements(values);
+        return make<Buffer<detail::RangeElement<Range>>>(detail::Place::device, elements.size(), elements.data());
+    }
+    template <class Allocator>
+    [[nodiscard]] Result<Buffer<bool>> upload(const std::vector<bool, Allocator>& values) const {
+        return detail::catch_out_of_memory(values.size(), [&] {
+            const std::vector<unsigned char> bytes(values.begin(), values.end());
+            return make<Buffer<typename Allocator::value_type>>(detail::Place::device, bytes.size(), bytes.data());
+        });
+    }
+
+    /// `count` elements of host memory, zeroed, for Stream::copy on this device.
+    template <detail::Plain T>
+    [[nodiscard]] Result<PinnedBuffer<T>> alloc_pinned(std::size_t count) const {
+        return make<PinnedBuffer<T>>(detail::Place::pinned, count, nullptr);
+    }
+
+    /// Stream::launch on the default stream.
+    template <class Kernel, class... Arguments>
+    [[nodiscard]] Result<void> launch(std::uint64_t count, const Kernel& kernel, const Arguments&... arguments) const {
+        return detail::launch<0>(default_stream(), count, kernel, arguments...);
+    }
+    template <std::uint32_t N, class Kernel, class... Arguments>
+    [[nodiscard]] Result<void> launch(Groups<N> groups, const Kernel& kernel, const Arguments&... arguments) const {
+        return detail::launch<N>(default_stream(), groups.count, kernel, arguments...);
+    }
+
+    /// Stream::wait on the default stream.
+    [[nodiscard]] Result<void> wait() const;
+    detail::AwaitableWait wait_async() const;
+
+    /// The default stream.
+    [[nodiscard]] Stream stream() const;
+    /// A stream whose work has no order against any other's, but through events.
+    [[nodiscard]] Result<Stream> create_stream() const;
+
+    // A move copies, so a Device is never empty. The copy is not trivial, so that no kernel can capture one.
+    Device(const Device& other) noexcept : state_(other.state_) {}
+    Device(Device&&) noexcept = default;
+    Device& operator=(const Device&) = default;
+    Device& operator=(Device&&) noexcept = default;
+    ~Device() = default;
+
+private:
+    explicit Device(detail::DeviceState& state) : state_(&state) {}
+
+    template <class Memory>
+    Result<Memory> make(detail::Place place, std::size_t count, const void* contents) const {
+        using T = Memory::value_type;
+        static_assert(alignof(T) <= detail::buffer_alignment, "a buffer's elements are aligned to 256 bytes at most");
+        return Memory(LW_TRY(allocate(place, count, sizeof(T), contents)));
+    }
+    Result<detail::OwnedRegion> allocate(detail::Place place, std::size_t count, std::size_t element_bytes,
+                                         const void* contents) const;
+    [[nodiscard]] detail::StreamState& default_stream() const;
+
+    detail::DeviceState* state_;
+};
+
+}  // namespace lanewise

@@ -1,0 +1,88 @@
+#pragma once
+
+#include <lanewise/buffer.hpp>
+#include <lanewise/detail/awaitable.hpp>
+#include <lanewise/detail/launch.hpp>
+#include <lanewise/detail/shared.hpp>
+#include <lanewise/event.hpp>
+#include <lanewise/group.hpp>
+#include <lanewise/recording.hpp>
+#include <lanewise/result.hpp>
+
+#include <cstdint>
+#include <span>
+#include <type_traits>
+#include <utility>
+
+namespace lanewise {
+
+/// Work that runs in order, while the host carries on. A shared handle that any thread may use.
+class Stream {
+public:
+    /// Empty: to use it is an error.
+    Stream() = default;
+
+    /// Runs `kernel(Index, arguments...)` for each index below `count`. A buffer arrives as a Slice or a Disjoint.
+    template <class Kernel, class... Arguments>
+    [[nodiscard]] Result<void> launch(std::uint64_t count, const Kernel& kernel, const Arguments&... arguments) const {
+        if (!state_) return empty_error();
+        return detail::launch<0>(*state_, count, kernel, arguments...);
+    }
+
+    /// Runs `kernel(Group<N>, arguments...)` in each thread of each group.
+    template <std::uint32_t N, class Kernel, class... Arguments>
+    [[nodiscard]] Result<void> launch(Groups<N> groups, const Kernel& kernel, const Arguments&... arguments) const {
+        if (!state_) return empty_error();
+        return detail::launch<N>(*state_, groups.count, kernel, arguments...);
+    }
+
+    /// Queues a copy between two ranges of the same size that do not overlap.
+    template <class T>
+    [[nodiscard]] Result<void> copy(const BufferSlice<T>& to, const BufferSlice<T>& from) const {
+        return copy_bytes(region_of(to), region_of(from), sizeof(T));
+    }
+    template <class T>
+    [[nodiscard]] Result<void> copy(const BufferSlice<T>& to, const PinnedSlice<T>& from) const {
+        return copy_bytes(region_of(to), from.memory_.region(), sizeof(T));
+    }
+    template <class T>
+    [[nodiscard]] Result<void> copy(const PinnedSlice<T>& to, const BufferSlice<T>& from) const {
+        return copy_bytes(to.memory_.region(), region_of(from), sizeof(T));
+    }
+
+    /// Writes `values` to the start of `to`, in the stream's order. The caller may reuse `values` on return.
+    template <class T>
+    [[nodiscard]] Result<void> write(const BufferSlice<T>& to, std::span<const std::type_identity_t<T>> values) const {
+        return write_bytes(region_of(to), std::as_bytes(values), sizeof(T));
+    }
+
+    /// An event that is done when the work queued so far has ended.
+    [[nodiscard]] Result<Event> mark() const;
+    /// Holds back this stream's later work until `event` is done. The host does not wait.
+    [[nodiscard]] Result<void> wait_for(const Event& event) const;
+
+    /// Waits for the work queued so far, and returns and clears the stream's first fault.
+    [[nodiscard]] Result<void> wait() const;
+    detail::AwaitableWait wait_async() const;
+
+    /// Calls `issue()`. The launches and copies that it gives this stream from this thread are recorded, not run.
+    /// It may allocate, but any other use of this stream there is an error.
+    template <class Issue>
+        requires std::is_invocable_r_v<Result<void>, Issue&>
+    [[nodiscard]] Result<Recording> record(Issue issue) const {
+        return record_calls([](void* erased) -> Result<void> { return (*static_cast<Issue*>(erased))(); }, &issue);
+    }
+
+private:
+    friend class Device;
+    explicit Stream(detail::Shared<detail::StreamState> state) : state_(std::move(state)) {}
+
+    static std::unexpected<Error> empty_error();
+    Result<void> copy_bytes(detail::Region to, detail::Region from, std::size_t element_bytes) const;
+    Result<void> write_bytes(detail::Region to, std::span<const std::byte> bytes, std::size_t element_bytes) const;
+    Result<Recording> record_calls(Result<void> (*call)(void*), void* issue) const;
+
+    detail::Shared<detail::StreamState> state_;
+};
+
+}  // namespace lanewise
