@@ -109,9 +109,9 @@ public:
     T& operator[](Index /*own*/) const { return data_[detail::lanewise_global_id()]; }
 
     template <class Other>
-    [[gnu::unavailable(
-        "a Disjoint takes the thread's own Index and no other, so that it cannot race; "
-        "use a Slice to reach other elements")]] T& operator[](Other) const;
+    __attribute__((
+        unavailable("a Disjoint takes the thread's own Index and no other, so that it cannot race; "
+                    "use a Slice to reach other elements"))) T& operator[](Other) const;
 
     [[nodiscard]] std::size_t size() const { return size_; }
 
