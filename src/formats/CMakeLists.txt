@@ -1,11 +1,18 @@
+find_package(simdjson REQUIRED)
+
 add_library(lanewise_formats STATIC
     atomic_file.cpp
     element_type.cpp
     gguf/gguf.cpp
     gguf/metadata.cpp
     gguf/tensor_types.cpp
+    gguf/writer.cpp
+    json.cpp
     json_text.cpp
+    llama2c/llama2c.cpp
     mapped_file.cpp
+    model_format.cpp
+    safetensors/safetensors.cpp
     stored_tensor.cpp)
 add_library(lanewise::formats ALIAS lanewise_formats)
-target_link_libraries(lanewise_formats PUBLIC lanewise_message)
+target_link_libraries(lanewise_formats PUBLIC lanewise_message PRIVATE simdjson::simdjson)
