@@ -1,4 +1,4 @@
-# Tools and libraries that build Lanewise. `./dev` creates this environment on first use.
+# Tools and libraries that build Lanewise. `./dev` creates this environment on first use, and anew when this file changes.
 channels:
   - conda-forge
   - nodefaults
@@ -7,27 +7,34 @@ dependencies:
   - clangxx=21.1.8
   - llvmdev=21.1.8
   - lld=21.1.8
+  - libstdcxx=16.2.0
+  - libstdcxx-devel_linux-64=16.2.0
+  - libgcc-devel_linux-64=16.2.0
   - sysroot_linux-64=2.28
-  - cmake
-  - ninja
-  - ccache
-  - zlib
-  - libxml2-devel
+  - cmake=4.4.4
+  - ninja=1.13.2
+  - ccache=4.14
+  - zlib=1.3.2
+  - libxml2-devel=2.15.4
+  - python=3.11
+  - patchelf=0.17.2
   # NVIDIA, at build time only: libdevice, ptxas, and the disassembler behind `inspect --emit sass`
   - cuda-nvvm-tools=13.0
   - cuda-nvcc-tools=13.0
   - cuda-nvdisasm=13.0
   # Libraries
-  - simdjson
-  - nlohmann_json
-  - pcre2
-  - libutf8proc
-  - libcurl
-  - cpp-httplib
-  - cli11
-  - indicators
-  - catch2
+  - simdjson=4.6.11
+  - nlohmann_json=3.12.0
+  - pcre2=10.47
+  - libutf8proc=2.11.3
+  - libcurl=8.23.0
+  - openssl=3.6.5
+  - cpp-httplib=0.43.2
+  - cli11=2.7.2
+  - indicators=2.3
+  - catch2=3.16.0
   # Lint
   - clang-tools=21.1.8
-  - ruff
-  - mypy
+  - ruff=0.16.9
+  - mypy=2.3.0
+  - shellcheck=0.11.0

@@ -11,6 +11,8 @@ function(lanewise_add_test name)
     target_link_libraries(${name}_test PRIVATE lanewise_message Catch2::Catch2WithMain ${arg_LIBRARIES})
     set_target_properties(${name}_test PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
     add_test(NAME ${name} COMMAND ${name}_test WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+    # Catch2's exit status when it skips every case.
+    set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 4)
 endfunction()
 
 add_subdirectory(compiler)

@@ -1,0 +1,44 @@
+# shellcheck shell=bash disable=SC2154
+# Configures and builds the checkout at $root with the tools of environment.yml.
+
+build=$(realpath --canonicalize-missing "${LANEWISE_BUILD:-$root/build}")
+jobs=${LANEWISE_JOBS:-$(nproc)}
+
+use_tools() {
+    if [[ $(uname -sm) != "Linux x86_64" ]]; then
+        say "Lanewise builds on Linux x86-64 only, and this is $(uname -sm)"
+        return 1
+    fi
+    tools=$(environment tools "$root/environment.yml")
+    export PATH=$tools/bin:$PATH
+    # Another activated environment must not leak its flags or packages into ours.
+    unset CFLAGS CXXFLAGS CPPFLAGS LDFLAGS CMAKE_PREFIX_PATH PYTHONHOME PYTHONPATH
+    export PYTHONDONTWRITEBYTECODE=1 PYTHONNOUSERSITE=1
+    export CCACHE_DIR=$cache/ccache CCACHE_BASEDIR=$root CCACHE_NOHASHDIR=1 CCACHE_COMPILERCHECK=content
+    export CCACHE_SLOPPINESS=pch_defines,time_macros CCACHE_PCH_EXTSUM=1
+    if [[ -n ${LANEWISE_SHARED:-} ]]; then
+        LANEWISE_SHARED=$(realpath --canonicalize-missing "$LANEWISE_SHARED")
+    fi
+}
+
+configure() {
+    local fresh=(--fresh) header
+    if grep --quiet --no-messages --line-regexp --fixed-strings "CMAKE_PREFIX_PATH:PATH=$tools" "$build/CMakeCache.txt" &&
+        grep --quiet --line-regexp --fixed-strings "CMAKE_HOME_DIRECTORY:INTERNAL=$root" "$build/CMakeCache.txt"; then
+        fresh=()
+    fi
+    cmake "${fresh[@]}" -S "$root" -B "$build" -G Ninja --log-level=WARNING \
+        -DCMAKE_BUILD_TYPE=Release -DCMAKE_CXX_FLAGS_RELEASE=-O2 -DCMAKE_LINKER_TYPE=LLD \
+        -DCMAKE_C_COMPILER="$tools/bin/clang" -DCMAKE_CXX_COMPILER="$tools/bin/clang++" \
+        -DCMAKE_CXX_COMPILER_LAUNCHER="$tools/bin/ccache" -DCMAKE_PREFIX_PATH:PATH="$tools" >/dev/null
+    # A precompiled header holds the checkout's path, so hashing it would make every other checkout miss the cache.
+    # With this file beside it ccache does not, and still hashes the text of each header that went into it.
+    find "$build" -name cmake_pch.hxx | while IFS= read -r header; do
+        [[ -e $header.pch.sum ]] || echo constant >"$header.pch.sum"
+    done
+}
+
+build_targets() {
+    configure
+    ninja -C "$build" -j "$jobs" "$@" >&2
+}

@@ -1,0 +1,102 @@
+"""Packs what a build folder holds into an archive that runs on any Linux x86-64 machine with glibc 2.28 or later."""
+
+import re
+import shutil
+import subprocess
+import sys
+import tarfile
+import tempfile
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent.parent
+SIZE_LIMIT = 40_000_000
+GLIBC = re.compile(r"(ld-linux.*|lib(c|m|mvec|dl|pthread|rt|resolv|util))\.so")
+
+
+def output_of(*command: str | Path) -> str:
+    return subprocess.run(command, stdout=subprocess.PIPE, text=True, check=True).stdout
+
+
+def needed_libraries(program: Path) -> dict[str, Path]:
+    """Every shared library that the loader would open, but glibc's, by the name that it is asked for."""
+    listing = output_of("ldd", program)
+    if missing := re.search(r"(\S+) => not found", listing):
+        sys.exit(f"{program}: cannot find {missing[1]}")
+    found = re.findall(r"^\s*(\S+) => (.+) \(0x", listing, re.MULTILINE)
+    return {name: Path(path) for name, path in found if not GLIBC.match(name)}
+
+
+def needs_compiler(test: Path, build: Path) -> bool:
+    links_llvm = any(name.startswith("libLLVM") for name in needed_libraries(test))
+    return links_llvm or bytes(build / "bin/lanewise-cc") in test.read_bytes()
+
+
+def executables(folder: Path) -> list[Path]:
+    return sorted(file for file in folder.glob("*") if file.is_file() and file.stat().st_mode & 0o100)
+
+
+def choose_programs(build: Path) -> list[Path]:
+    command = build / "bin/lanewise"
+    if not command.exists():
+        sys.exit(f"{command} has not been built")
+    tests = [test for test in executables(build / "tests") if not needs_compiler(test, build)]
+    acceptance = executables(build / "acceptance")
+    if not acceptance:
+        print("no acceptance programs have been built, so the archive has none", file=sys.stderr)
+    return [command, *tests, *acceptance, *executables(build / "examples")]
+
+
+def install_binary(binary: Path, destination: Path) -> None:
+    """Every binary lies one folder below the top, so one search path serves all."""
+    destination.parent.mkdir(exist_ok=True)
+    output_of("llvm-strip", "--strip-all-gnu", "-o", destination, binary)
+    destination.chmod(0o755)
+    search_path = output_of("patchelf", "--print-rpath", destination).strip()
+    if search_path not in ("$ORIGIN", "$ORIGIN/.") and needed_libraries(binary):
+        output_of("patchelf", "--force-rpath", "--set-rpath", "$ORIGIN/../lib", destination)
+
+
+def install_test_inputs(top: Path) -> None:
+    """Tests find their data and scripts by a path from the top of the checkout."""
+    unneeded = shutil.ignore_patterns("*.cpp", "*.hpp", "CMakeLists.txt", "__pycache__", "*.yml", "cli", "compiler")
+    shutil.copytree(ROOT / "tests", top / "tests", ignore=unneeded, dirs_exist_ok=True)
+    for folder in sorted((top / "tests").rglob("*"), reverse=True):
+        if folder.is_dir() and not any(folder.iterdir()):
+            folder.rmdir()
+
+
+def stage(build: Path, top: Path) -> None:
+    libraries: dict[str, Path] = {}
+    for program in choose_programs(build):
+        install_binary(program, top / program.relative_to(build))
+        libraries |= needed_libraries(program)
+    for name, library in libraries.items():
+        install_binary(library, top / "lib" / name)
+    install_test_inputs(top)
+    shutil.copy(ROOT / "scripts/run-tests", top)
+    shutil.copy(ROOT / "LICENSE", top)
+
+
+def without_owner(member: tarfile.TarInfo) -> tarfile.TarInfo:
+    return member.replace(uid=0, gid=0, uname="", gname="")
+
+
+def main() -> None:
+    build, destination = (Path(argument) for argument in sys.argv[1:])
+    destination.mkdir(exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=destination) as scratch:
+        top = Path(scratch, "top")
+        top.mkdir()
+        stage(build, top)
+        name = f"lanewise-{output_of(top / 'bin/lanewise', '--version').split()[-1]}-linux-x86_64"
+        with tarfile.open(Path(scratch, "archive"), "w:gz", compresslevel=6) as archive:
+            archive.add(top, name, filter=without_owner)
+        finished = Path(scratch, "archive").replace(destination / f"{name}.tar.gz")
+    size = finished.stat().st_size
+    print(f"{finished} ({size / 1e6:.1f} MB)")
+    if size > SIZE_LIMIT:
+        sys.exit(f"the archive is over its limit of {SIZE_LIMIT / 1e6:.0f} MB")
+
+
+if __name__ == "__main__":
+    main()
