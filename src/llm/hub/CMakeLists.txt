@@ -1,0 +1,17 @@
+find_package(CURL 7.87 REQUIRED)
+find_package(OpenSSL REQUIRED COMPONENTS Crypto)
+find_package(indicators REQUIRED)
+
+add_library(lanewise_hub STATIC
+    cache.cpp
+    download.cpp
+    http_client.cpp
+    hub.cpp
+    open_file.cpp
+    progress.cpp
+    remote_file.cpp
+    settings.cpp
+    shard_index.cpp)
+target_link_libraries(lanewise_hub
+    PUBLIC lanewise_message
+    PRIVATE lanewise_formats CURL::libcurl OpenSSL::Crypto indicators::indicators)
