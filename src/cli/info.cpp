@@ -38,7 +38,7 @@ std::string as_json(const llm::ModelSummary& model) {
                 "\n",
                 json_string(model.format), model.version ? text("{}", *model.version) : "null", model.shards,
                 json_or_null(model.architecture), json_or_null(model.name), shape, json_members(model.total), types,
-                !model.obstacle, json_or_null(model.obstacle.transform(&Error::message)));
+                !model.obstacle, model.obstacle ? json_string(model.obstacle->message()) : "null");
 }
 
 std::string size_text(std::uint64_t bytes) {
