@@ -1,0 +1,31 @@
+find_package(LLVM 21.1 REQUIRED CONFIG)
+find_program(LANEWISE_CLANG clang++ HINTS ${LLVM_TOOLS_BINARY_DIR} REQUIRED
+    DOC "The Clang that lanewise-cc runs; of the same release as LLVM")
+find_file(LANEWISE_LIBDEVICE libdevice.10.bc HINTS ${LLVM_INSTALL_PREFIX} PATHS /usr/local/cuda
+    PATH_SUFFIXES nvvm/libdevice REQUIRED DOC "NVIDIA's maths library, as bitcode")
+
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+list(FILTER sources EXCLUDE REGEX "/driver/main\\.cpp$")
+add_library(lanewise_compiler STATIC ${sources})
+target_include_directories(lanewise_compiler SYSTEM PUBLIC ${LLVM_INCLUDE_DIRS})
+target_link_libraries(lanewise_compiler PUBLIC lanewise_message LLVM)
+target_precompile_headers(lanewise_compiler PRIVATE precompiled.hpp)
+# LLVM does nearly all of the work at run time, so optimising the calls into it would only slow the build.
+# Without its timestamp the precompiled header is the same on every build, as ccache needs.
+target_compile_options(lanewise_compiler PRIVATE -O0 "SHELL:-Xclang -fno-pch-timestamp")
+set_source_files_properties(driver/toolchain.cpp PROPERTIES COMPILE_DEFINITIONS
+    "LANEWISE_DEFAULT_CLANG=\"${LANEWISE_CLANG}\";LANEWISE_DEFAULT_LIBDEVICE=\"${LANEWISE_LIBDEVICE}\"")
+
+add_executable(lanewise-cc driver/main.cpp)
+target_link_libraries(lanewise-cc PRIVATE lanewise_compiler)
+
+# Bodies for the C library's functions, as bitcode that lower/maths.cpp embeds.
+set(c_library ${CMAKE_CURRENT_BINARY_DIR}/c_library.bc)
+add_custom_command(OUTPUT ${c_library}
+    COMMAND ${LANEWISE_CLANG} -std=c++23 -O2 -Xclang -disable-llvm-passes -fno-math-errno -fno-exceptions -fPIC
+        -emit-llvm -c lower/library/c_library.cc -o ${c_library}
+    DEPENDS lower/library/c_library.cc lower/library/complex_maths.hpp
+    WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR} VERBATIM)
+target_sources(lanewise_compiler PRIVATE ${c_library})
+set_source_files_properties(lower/maths.cpp PROPERTIES OBJECT_DEPENDS ${c_library}
+    COMPILE_OPTIONS "--embed-dir=${CMAKE_CURRENT_BINARY_DIR};-Wno-c23-extensions")

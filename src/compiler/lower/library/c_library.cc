@@ -1,0 +1,104 @@
+// What kernels may call of <string.h>, <stdlib.h> and <complex.h>. The build compiles this file to bitcode for the
+// host, so that each signature follows the host's calling convention, and lanewise-cc embeds it.
+
+#include <cmath>
+#include <cstddef>
+#include <cstdlib>
+
+#include "complex_maths.hpp"
+
+namespace {
+
+template <class Quotient, class Integer>
+Quotient divide(Integer numerator, Integer denominator) {
+    return {numerator / denominator, numerator % denominator};
+}
+
+/// Any exponent beyond this takes every finite value to zero or infinity.
+int clamp_exponent(long exponent) {
+    constexpr long limit = 1 << 16;
+    return static_cast<int>(exponent < -limit ? -limit : exponent > limit ? limit : exponent);
+}
+
+}  // namespace
+
+extern "C" {
+
+int memcmp(const void* left, const void* right, std::size_t bytes) noexcept {
+    const auto* a = static_cast<const unsigned char*>(left);
+    const auto* b = static_cast<const unsigned char*>(right);
+    for (std::size_t i = 0; i < bytes; ++i) {
+        if (a[i] != b[i]) return a[i] - b[i];
+    }
+    return 0;
+}
+
+int bcmp(const void* left, const void* right, std::size_t bytes) noexcept { return memcmp(left, right, bytes); }
+
+void* memchr(const void* start, int value, std::size_t bytes) noexcept {
+    auto* first = static_cast<unsigned char*>(const_cast<void*>(start));
+    for (std::size_t i = 0; i < bytes; ++i) {
+        if (first[i] == static_cast<unsigned char>(value)) return first + i;
+    }
+    return nullptr;
+}
+
+std::size_t strlen(const char* text) noexcept {
+    std::size_t length = 0;
+    while (text[length] != 0) ++length;
+    return length;
+}
+
+int strncmp(const char* left, const char* right, std::size_t limit) noexcept {
+    for (std::size_t i = 0; i < limit; ++i) {
+        const int difference = static_cast<unsigned char>(left[i]) - static_cast<unsigned char>(right[i]);
+        if (difference != 0 || left[i] == 0) return difference;
+    }
+    return 0;
+}
+
+int strcmp(const char* left, const char* right) noexcept { return strncmp(left, right, ~std::size_t{0}); }
+
+char* strchr(const char* text, int value) noexcept { return static_cast<char*>(memchr(text, value, strlen(text) + 1)); }
+
+int abs(int value) noexcept { return value < 0 ? -value : value; }
+long labs(long value) noexcept { return value < 0 ? -value : value; }
+long long llabs(long long value) noexcept { return value < 0 ? -value : value; }
+
+div_t div(int numerator, int denominator) noexcept { return divide<div_t>(numerator, denominator); }
+ldiv_t ldiv(long numerator, long denominator) noexcept { return divide<ldiv_t>(numerator, denominator); }
+lldiv_t lldiv(long long numerator, long long denominator) noexcept { return divide<lldiv_t>(numerator, denominator); }
+
+float scalblnf(float value, long exponent) noexcept { return std::scalbn(value, clamp_exponent(exponent)); }
+double scalbln(double value, long exponent) noexcept { return std::scalbn(value, clamp_exponent(exponent)); }
+
+#define LW_UNARY(Real, name, function) \
+    _Complex Real name(_Complex Real z) noexcept { return join(function(split(z))); }
+
+#define LW_COMPLEX_FUNCTIONS(Real, suffix, multiply, divide)                                                          \
+    _Complex Real multiply(Real a, Real b, Real c, Real d) { return join(product<Real>({a, b}, {c, d})); }            \
+    _Complex Real divide(Real a, Real b, Real c, Real d) { return join(quotient<Real>({a, b}, {c, d})); }             \
+    Real cabs##suffix(_Complex Real z) noexcept { return std::hypot(__real__ z, __imag__ z); }                        \
+    Real carg##suffix(_Complex Real z) noexcept { return std::atan2(__imag__ z, __real__ z); }                        \
+    _Complex Real cpow##suffix(_Complex Real z, _Complex Real w) noexcept { return join(power(split(z), split(w))); } \
+    LW_UNARY(Real, cproj##suffix, projection)                                                                         \
+    LW_UNARY(Real, csqrt##suffix, square_root)                                                                        \
+    LW_UNARY(Real, cexp##suffix, exponential)                                                                         \
+    LW_UNARY(Real, clog##suffix, logarithm)                                                                           \
+    LW_UNARY(Real, csin##suffix, sine)                                                                                \
+    LW_UNARY(Real, ccos##suffix, cosine)                                                                              \
+    LW_UNARY(Real, ctan##suffix, tangent)                                                                             \
+    LW_UNARY(Real, csinh##suffix, hyperbolic_sine)                                                                    \
+    LW_UNARY(Real, ccosh##suffix, hyperbolic_cosine)                                                                  \
+    LW_UNARY(Real, ctanh##suffix, hyperbolic_tangent)                                                                 \
+    LW_UNARY(Real, casin##suffix, arc_sine)                                                                           \
+    LW_UNARY(Real, cacos##suffix, arc_cosine)                                                                         \
+    LW_UNARY(Real, catan##suffix, arc_tangent)                                                                        \
+    LW_UNARY(Real, casinh##suffix, area_sine)                                                                         \
+    LW_UNARY(Real, cacosh##suffix, area_cosine)                                                                       \
+    LW_UNARY(Real, catanh##suffix, area_tangent)
+
+LW_COMPLEX_FUNCTIONS(float, f, __mulsc3, __divsc3)
+LW_COMPLEX_FUNCTIONS(double, , __muldc3, __divdc3)
+
+}  // extern "C"

@@ -1,0 +1,58 @@
+#include "compiler/lower/maths.hpp"
+
+#include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/StringSet.h>
+#include <llvm/Bitcode/BitcodeReader.h>
+#include <llvm/Linker/Linker.h>
+
+namespace lanewise::compiler {
+
+namespace {
+
+/// The double forms; each has a float form that ends in `f`.
+constexpr llvm::StringLiteral maths_functions[] = {
+    "acos",      "acosh",     "asin", "asinh",     "atan",   "atan2", "atanh", "cbrt",   "ceil",   "copysign", "cos",
+    "cosh",      "erf",       "erfc", "exp",       "exp10",  "exp2",  "expm1", "fabs",   "fdim",   "floor",    "fma",
+    "fmax",      "fmin",      "fmod", "frexp",     "hypot",  "ilogb", "j0",    "j1",     "jn",     "ldexp",    "lgamma",
+    "llrint",    "llround",   "log",  "log10",     "log1p",  "log2",  "logb",  "lrint",  "lround", "modf",     "nan",
+    "nearbyint", "nextafter", "pow",  "remainder", "remquo", "rint",  "round", "scalbn", "sin",    "sincos",   "sinh",
+    "sqrt",      "tan",       "tanh", "tgamma",    "trunc",  "y0",    "y1",    "yn",
+};
+
+alignas(4) constexpr unsigned char c_library[] = {
+#embed < c_library.bc>
+};
+
+}  // namespace
+
+bool is_maths_function(llvm::StringRef name) {
+    return llvm::is_contained(maths_functions, name) ||
+           (name.consume_back("f") && llvm::is_contained(maths_functions, name));
+}
+
+void define_library_functions(llvm::Module& module) {
+    const llvm::MemoryBufferRef bitcode({reinterpret_cast<const char*>(c_library), sizeof(c_library)}, "c_library");
+    std::unique_ptr<llvm::Module> library = llvm::cantFail(llvm::getLazyBitcodeModule(bitcode, module.getContext()));
+    const bool needed = llvm::any_of(module, [&](const llvm::Function& function) {
+        const llvm::Function* ours = library->getFunction(function.getName());
+        return function.isDeclaration() && ours != nullptr && !ours->isDeclaration();
+    });
+    if (!needed) return;
+
+    // The user's options, not those of our own build, decide the target and the module's flags.
+    llvm::cantFail(library->materializeMetadata());
+    library->setTargetTriple(module.getTargetTriple());
+    library->setDataLayout(module.getDataLayout());
+    if (llvm::NamedMDNode* flags = library->getModuleFlagsMetadata()) flags->clearOperands();
+
+    llvm::Linker::linkModules(module, std::move(library), llvm::Linker::LinkOnlyNeeded,
+                              [](llvm::Module& linked, const llvm::StringSet<>& added) {
+                                  for (llvm::GlobalObject& object : linked.global_objects()) {
+                                      if (object.isDeclaration() || !added.contains(object.getName())) continue;
+                                      object.setLinkage(llvm::GlobalValue::InternalLinkage);
+                                      object.setComdat(nullptr);
+                                  }
+                              });
+}
+
+}  // namespace lanewise::compiler
