@@ -65,7 +65,7 @@ Result<Json> Json::parse(std::string_view source, std::string_view file) {
     document->file = file;
     simdjson::dom::parser parser;
     simdjson::dom::element root;
-    auto error = parser.allocate(source.size(), max_nesting);
+    auto error = parser.allocate(source.size(), max_nesting + 1);
     if (!error) error = parser.parse_into_document(document->tree, source.data(), source.size()).get(root);
     if (error == simdjson::DEPTH_ERROR) {
         return failure(ErrorKind::bad_data, "{}: its JSON nests too deep; the limit is {} levels", file, max_nesting);
