@@ -1,0 +1,3 @@
+#include "compiler/driver/driver.hpp"
+
+int main(int argc, char** argv) { return lanewise::compiler::run_driver({argv + 1, argv + argc}); }

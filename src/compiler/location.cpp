@@ -1,0 +1,67 @@
+#include "compiler/location.hpp"
+
+#include "message/message.hpp"
+
+#include <llvm/IR/DebugInfoMetadata.h>
+#include <llvm/Support/Path.h>
+
+namespace lanewise::compiler {
+
+namespace {
+
+std::string whole_path(const llvm::DIFile& file) {
+    if (llvm::sys::path::is_absolute(file.getFilename()) || file.getDirectory().empty()) {
+        return file.getFilename().str();
+    }
+    return (file.getDirectory() + "/" + file.getFilename()).str();
+}
+
+bool is_library_header(const llvm::DIFile& file) {
+    const std::string path = whole_path(file);
+    return llvm::any_of(std::initializer_list<const char*>{"include/lanewise/", "/include/c++/", "/lib/clang/",
+                                                           "/lib/gcc/", "/usr/include/"},
+                        [&](const char* part) { return path.contains(part); });
+}
+
+/// Clang splits off any prefix that a path shares with the working folder, so a name alone may lead nowhere.
+std::string shown_path(const llvm::DILocation& location) {
+    const llvm::DICompileUnit* unit = location.getScope()->getSubprogram()->getUnit();
+    const bool from_working_folder = unit != nullptr && unit->getDirectory() == location.getDirectory();
+    llvm::SmallString<256> path(from_working_folder ? location.getFilename().str() : whole_path(*location.getFile()));
+    llvm::sys::path::remove_dots(path);
+    return path.str().str();
+}
+
+std::vector<Frame> frames_of(const llvm::Instruction& instruction) {
+    std::vector<Frame> frames;
+    for (const llvm::DILocation* at = instruction.getDebugLoc(); at != nullptr; at = at->getInlinedAt()) {
+        if (at->getLine() == 0 || at->getFile() == nullptr || is_library_header(*at->getFile())) continue;
+        frames.push_back(
+            {{shown_path(*at), at->getLine(), at->getColumn()}, at->getScope()->getSubprogram()->getName().str()});
+    }
+    return frames;
+}
+
+}  // namespace
+
+std::vector<Frame> call_chain(const llvm::Instruction& instruction) {
+    for (const llvm::Instruction* near = &instruction; near != nullptr; near = near->getNextNode()) {
+        if (auto frames = frames_of(*near); !frames.empty()) return frames;
+    }
+    for (const llvm::Instruction* near = instruction.getPrevNode(); near != nullptr; near = near->getPrevNode()) {
+        if (auto frames = frames_of(*near); !frames.empty()) return frames;
+    }
+    return {};
+}
+
+SourceLocation user_location(const llvm::Instruction& instruction) {
+    const std::vector<Frame> frames = call_chain(instruction);
+    if (frames.empty()) return {instruction.getModule()->getSourceFileName(), 0, 0};
+    return frames.front().location;
+}
+
+std::string to_string(const SourceLocation& location) {
+    return text("{}:{}:{}", location.file, location.line, location.column);
+}
+
+}  // namespace lanewise::compiler
