@@ -29,3 +29,5 @@ add_custom_command(OUTPUT ${c_library}
 target_sources(lanewise_compiler PRIVATE ${c_library})
 set_source_files_properties(lower/maths.cpp PROPERTIES OBJECT_DEPENDS ${c_library}
     COMPILE_OPTIONS "--embed-dir=${CMAKE_CURRENT_BINARY_DIR};-Wno-c23-extensions")
+# For lanewise_add_kernels: a source file's dependencies cannot be generator expressions.
+set_target_properties(lanewise-cc PROPERTIES LANEWISE_PATH ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/lanewise-cc)
