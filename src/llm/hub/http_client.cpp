@@ -17,15 +17,13 @@ constexpr long connect_timeout_seconds = 10;
 constexpr std::array system_certificates{"/etc/ssl/certs/ca-certificates.crt", "/etc/pki/tls/certs/ca-bundle.crt",
                                          "/etc/ssl/ca-bundle.pem", "/etc/ssl/cert.pem"};
 
-/// The path built into libcurl is absent once the library is moved to another machine.
+/// The file built into libcurl comes last: it lacks an organisation's own authorities, and is absent once the library
+/// is moved to another machine.
 void choose_certificates(CURL* curl, const std::string& named) {
     if (!named.empty()) {
         curl_easy_setopt(curl, CURLOPT_CAINFO, named.c_str());
         return;
     }
-    const char* built_in = nullptr;
-    curl_easy_getinfo(curl, CURLINFO_CAINFO, &built_in);
-    if (built_in != nullptr && access(built_in, R_OK) == 0) return;
     for (const char* file : system_certificates) {
         if (access(file, R_OK) != 0) continue;
         curl_easy_setopt(curl, CURLOPT_CAINFO, file);
