@@ -1,0 +1,78 @@
+#include "compiler/ptx/atomics.hpp"
+
+#include <llvm/Analysis/ValueTracking.h>
+#include <llvm/IR/IRBuilder.h>
+#include <llvm/IR/InlineAsm.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/Transforms/Utils/LowerAtomic.h>
+
+namespace lanewise::compiler::ptx {
+
+namespace {
+
+bool is_thread_local(const llvm::Value* address) {
+    return llvm::isa<llvm::AllocaInst>(llvm::getUnderlyingObject(address));
+}
+
+/// Surrounds a relaxed `access` with the fences that give it `ordering`.
+void add_fences(llvm::Instruction& access, llvm::AtomicOrdering ordering, llvm::SyncScope::ID scope) {
+    using enum llvm::AtomicOrdering;
+    if (llvm::isReleaseOrStronger(ordering)) {
+        llvm::IRBuilder<>(&access).CreateFence(ordering == SequentiallyConsistent ? ordering : AcquireRelease, scope);
+    }
+    if (llvm::isAcquireOrStronger(ordering)) llvm::IRBuilder<>(access.getNextNode()).CreateFence(AcquireRelease, scope);
+}
+
+void lower(llvm::AtomicRMWInst& update, llvm::SyncScope::ID scope) {
+    if (is_thread_local(update.getPointerOperand())) {
+        llvm::lowerAtomicRMWInst(&update);
+        return;
+    }
+    // PTX adds floats in one instruction, and would subtract them in a loop.
+    if (update.getOperation() == llvm::AtomicRMWInst::FSub) {
+        update.setOperation(llvm::AtomicRMWInst::FAdd);
+        update.setOperand(1, llvm::IRBuilder<>(&update).CreateFNeg(update.getValOperand()));
+    }
+    add_fences(update, update.getOrdering(), scope);
+    update.setOrdering(llvm::AtomicOrdering::Monotonic);
+}
+
+void lower(llvm::AtomicCmpXchgInst& exchange, llvm::SyncScope::ID scope) {
+    if (is_thread_local(exchange.getPointerOperand())) {
+        llvm::lowerAtomicCmpXchgInst(&exchange);
+        return;
+    }
+    add_fences(exchange, exchange.getMergedOrdering(), scope);
+    exchange.setSuccessOrdering(llvm::AtomicOrdering::Monotonic);
+    exchange.setFailureOrdering(llvm::AtomicOrdering::Monotonic);
+}
+
+/// A signal fence binds the compiler alone.
+void lower_signal_fence(llvm::Instruction& fence) {
+    llvm::IRBuilder<> builder(&fence);
+    builder.CreateCall(
+        llvm::InlineAsm::get(llvm::FunctionType::get(builder.getVoidTy(), false), "", "~{memory}", true));
+    fence.eraseFromParent();
+}
+
+}  // namespace
+
+void lower_atomics(llvm::Function& kernel) {
+    const llvm::SyncScope::ID device = kernel.getContext().getOrInsertSyncScopeID("device");
+    for (llvm::Instruction& instruction : llvm::make_early_inc_range(llvm::instructions(kernel))) {
+        if (!instruction.isAtomic()) continue;
+        if (llvm::isa<llvm::FenceInst>(instruction) &&
+            llvm::getAtomicSyncScopeID(&instruction) == llvm::SyncScope::SingleThread) {
+            lower_signal_fence(instruction);
+            continue;
+        }
+        llvm::setAtomicSyncScopeID(&instruction, device);
+        if (auto* update = llvm::dyn_cast<llvm::AtomicRMWInst>(&instruction)) {
+            lower(*update, device);
+        } else if (auto* exchange = llvm::dyn_cast<llvm::AtomicCmpXchgInst>(&instruction)) {
+            lower(*exchange, device);
+        }
+    }
+}
+
+}  // namespace lanewise::compiler::ptx

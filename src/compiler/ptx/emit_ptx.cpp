@@ -1,0 +1,86 @@
+// The PTX back end's passes, in order.
+
+#include "compiler/kernel.hpp"
+#include "compiler/placeholder.hpp"
+#include "compiler/ptx/arguments.hpp"
+#include "compiler/ptx/atomics.hpp"
+#include "compiler/ptx/entry.hpp"
+#include "compiler/ptx/globals.hpp"
+#include "compiler/ptx/libdevice.hpp"
+#include "compiler/ptx/lines.hpp"
+#include "compiler/ptx/machine.hpp"
+#include "compiler/ptx/operations.hpp"
+#include "compiler/ptx/optimise.hpp"
+#include "compiler/ptx/read_only_views.hpp"
+#include "compiler/ptx/recovery.hpp"
+#include "compiler/ptx/version.hpp"
+#include "compiler/ptx/wide_numbers.hpp"
+#include "message/message.hpp"
+
+#include <llvm/IR/Verifier.h>
+
+namespace lanewise::compiler {
+
+namespace ptx {
+
+namespace {
+
+/// LLVM's back end takes valid IR for granted, and may silently miscompile any other.
+void insist_on_valid(const llvm::Module& module) {
+    std::string problems;
+    llvm::raw_string_ostream stream(problems);
+    if (llvm::verifyModule(module, &stream)) llvm::report_fatal_error(llvm::StringRef(problems));
+}
+
+Result<Image> compile(Kernel& kernel, const Target& target, const std::string& libdevice_path) {
+    llvm::Module& module = *kernel.module;
+    const auto machine = create_machine(target, lowest_ptx_version(*kernel.entry, target, false));
+    retarget(module, *machine);
+    tidy(*kernel.entry, *machine);
+
+    const LaunchShape shape = build_entry(kernel);
+    llvm::Function& entry = *kernel.entry;
+    const bool overlaps =
+        has_dependent_launch(target) && !calls_to(entry, Placeholder::wait_for_previous_launch).empty();
+    const ReadOnlyViews read_only = find_read_only_views(entry, overlaps);
+    forward_argument_copies(entry);
+    lower_operations(entry, target, shape);
+    lower_atomics(entry);
+    place_globals(module);
+    LW_TRY(link_libdevice(entry, target, libdevice_path));
+    optimise(entry, *machine, read_only);
+
+    LW_TRY(refuse_wide_floats(entry));
+    inline_wide_conversions(entry);
+    const std::uint32_t dynamic_shared_bytes = LW_TRY(allocate_shared_memory(module));
+    const std::uint32_t version = lowest_ptx_version(entry, target, make_grid_constant_if_needed(entry));
+    keep_only_lines(entry);
+    insist_on_valid(module);
+    return Image{
+        .ptx = print_ptx(module, *create_machine(target, version)),
+        .sites = std::move(kernel.sites),
+        .flags = (overlaps ? detail::image_overlaps_previous : 0) |
+                 (target.name.ends_with('a') ? detail::image_exact_architecture : 0),
+        .memory_bytes = dynamic_shared_bytes,
+        .threads_per_group = shape.threads_per_group,
+        .indices_per_group = shape.indices_per_group,
+        .ptx_version = version,
+    };
+}
+
+}  // namespace
+
+}  // namespace ptx
+
+Result<Image> emit_ptx(Kernel kernel, const Target& target, const std::string& libdevice_path) {
+    const std::string name = kernel.entry->getName().str();
+    Result<Image> image;
+    const std::optional<std::string> problem = ptx::catch_llvm_errors(
+        kernel.module->getContext(), [&] { image = ptx::compile(kernel, target, libdevice_path); });
+    if (!problem) return image;
+    // The context still owns the module, and frees it at its own end.
+    [[maybe_unused]] const llvm::Module* abandoned = kernel.module.release();
+    return failure(ErrorKind::unsupported, "LLVM cannot compile the kernel {} for {}: {}", name, target.name, *problem);
+}
+
+}  // namespace lanewise::compiler

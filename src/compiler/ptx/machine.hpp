@@ -1,0 +1,18 @@
+#pragma once
+
+#include "compiler/kernel.hpp"
+
+#include <llvm/Target/TargetMachine.h>
+
+namespace lanewise::compiler::ptx {
+
+/// LLVM's back end for `target`, writing PTX of `version`, times ten.
+std::unique_ptr<llvm::TargetMachine> create_machine(const Target& target, std::uint32_t version);
+
+/// Gives a module that was built for the host the triple and layout of `machine`. Every type keeps its size and
+/// offsets.
+void retarget(llvm::Module& module, const llvm::TargetMachine& machine);
+
+std::string print_ptx(llvm::Module& module, llvm::TargetMachine& machine);
+
+}  // namespace lanewise::compiler::ptx

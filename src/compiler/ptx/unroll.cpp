@@ -1,0 +1,43 @@
+#include "compiler/ptx/unroll.hpp"
+
+#include <llvm/Analysis/ScalarEvolutionExpressions.h>
+#include <llvm/Analysis/ValueTracking.h>
+#include <llvm/IR/Instructions.h>
+#include <llvm/IR/Module.h>
+#include <llvm/Transforms/Utils/LoopUtils.h>
+
+namespace lanewise::compiler::ptx {
+
+namespace {
+
+constexpr std::uint64_t most_unrolled_instructions = 4096;
+/// A larger array would not fit in a thread's 255 registers anyway.
+constexpr std::uint64_t most_array_bytes = 768;
+
+bool steps_through_own_array(llvm::Instruction& access, const llvm::Loop& loop, llvm::ScalarEvolution& evolution) {
+    llvm::Value* address = llvm::getLoadStorePointerOperand(&access);
+    if (address == nullptr) return false;
+    const llvm::SCEV* position = evolution.getSCEV(address);
+    const auto* base = llvm::dyn_cast<llvm::SCEVUnknown>(evolution.getPointerBase(position));
+    const auto* array = base != nullptr ? llvm::dyn_cast<llvm::AllocaInst>(base->getValue()) : nullptr;
+    if (array == nullptr) return false;
+    const std::optional<llvm::TypeSize> bytes = array->getAllocationSize(array->getDataLayout());
+    return bytes && bytes->getFixedValue() <= most_array_bytes && evolution.hasComputableLoopEvolution(position, &loop);
+}
+
+}  // namespace
+
+void unroll_if_it_frees_an_array(llvm::Loop& loop, llvm::ScalarEvolution& evolution) {
+    const std::uint64_t passes = evolution.getSmallConstantTripCount(&loop);
+    if (passes == 0 || llvm::hasUnrollTransformation(&loop) != llvm::TM_Unspecified) return;
+    std::uint64_t size = 0;
+    bool frees = false;
+    for (llvm::BasicBlock* block : loop.blocks()) {
+        size += block->size();
+        for (llvm::Instruction& access : *block) frees = frees || steps_through_own_array(access, loop, evolution);
+    }
+    if (frees && passes * size <= most_unrolled_instructions)
+        llvm::addStringMetadataToLoop(&loop, "llvm.loop.unroll.full", 1);
+}
+
+}  // namespace lanewise::compiler::ptx
