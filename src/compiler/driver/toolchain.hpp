@@ -1,0 +1,17 @@
+#pragma once
+// The programs and files that lanewise-cc relies on.
+
+#include <lanewise/result.hpp>
+
+#include <string>
+#include <vector>
+
+namespace lanewise::compiler {
+
+/// Runs LANEWISE_CLANG, or else the Clang found at build time, and returns its exit status.
+Result<int> run_clang(const std::vector<std::string>& arguments);
+
+/// LANEWISE_LIBDEVICE, or else the file found at build time.
+std::string libdevice_path();
+
+}  // namespace lanewise::compiler

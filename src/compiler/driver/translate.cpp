@@ -1,0 +1,101 @@
+#include "compiler/driver/translate.hpp"
+
+#include "compiler/driver/toolchain.hpp"
+#include "compiler/embed/embed.hpp"
+#include "compiler/images.hpp"
+#include "compiler/targets.hpp"
+#include "message/message.hpp"
+
+#include <llvm/IR/DebugInfo.h>
+#include <llvm/IR/Verifier.h>
+
+namespace lanewise::compiler {
+
+namespace {
+
+Result<Image> emit_image(Kernel kernel, const Target& target) {
+    if (target.kind == detail::ImageKind::cpu) return emit_cpu(std::move(kernel), target);
+    return emit_ptx(std::move(kernel), target, libdevice_path());
+}
+
+/// Stands in for a back end, and gives the IR that it would get as the image's text.
+Result<Image> print_kernel(Kernel kernel, const Target& /*target*/) {
+    llvm::StripDebugInfo(*kernel.module);
+    Image image;
+    llvm::raw_string_ostream(image.ptx) << *kernel.module;
+    return image;
+}
+
+/// Goes on after an error, so that one run reports every kernel's.
+Result<std::vector<BuiltKernel>> build_kernels(llvm::ArrayRef<Launch> launches, llvm::ArrayRef<Target> targets,
+                                               const BackEnd& back_end) {
+    std::vector<BuiltKernel> kernels;
+    if (launches.empty()) return kernels;
+    const std::unique_ptr<llvm::Module> flattened = LW_TRY(flatten_kernels(launches));
+    for (const Launch& launch : launches) {
+        kernels.push_back(build_images(*flattened, launch, targets, back_end));
+        for (const Diagnostic& diagnostic : kernels.back().diagnostics) llvm::errs() << to_string(diagnostic);
+    }
+    const auto failures = llvm::count_if(kernels, [](const BuiltKernel& kernel) { return kernel.failed; });
+    if (failures == 0) return kernels;
+    return failure(ErrorKind::invalid_argument, "{} {} of {} cannot be built", failures,
+                   failures == 1 ? "kernel" : "kernels", flattened->getSourceFileName());
+}
+
+/// Clang must optimise the CPU images, so at -O0 the host's functions opt out one by one.
+void keep_unoptimised(llvm::Module& host) {
+    for (llvm::Function& function : host) {
+        if (function.isDeclaration() || function.hasFnAttribute(llvm::Attribute::AlwaysInline)) continue;
+        function.removeFnAttr(llvm::Attribute::OptimizeForSize);
+        function.removeFnAttr(llvm::Attribute::MinSize);
+        function.addFnAttr(llvm::Attribute::NoInline);
+        function.addFnAttr(llvm::Attribute::OptimizeNone);
+    }
+}
+
+}  // namespace
+
+Result<void> embed_kernels(llvm::Module& host, const CommandLine& command) {
+    const std::vector<Target> targets = LW_TRY(select_targets(command.targets, host.getTargetTriple()));
+    const std::vector<Launch> launches = LW_TRY(find_launches(host));
+    std::vector<BuiltKernel> kernels = LW_TRY(build_kernels(launches, targets, emit_image));
+
+    if (!command.has_debug_info) llvm::StripDebugInfo(host);
+    if (!command.optimises) keep_unoptimised(host);
+    Embedder embedder(host);
+    for (auto [launch, kernel] : llvm::zip_equal(launches, kernels))
+        LW_TRY(embedder.embed(launch, std::move(kernel.images)));
+
+    std::string flaws;
+    if (llvm::raw_string_ostream stream(flaws); llvm::verifyModule(host, &stream)) {
+        return failure(ErrorKind::invalid_argument, "a bug in lanewise-cc left invalid code for {}:\n{}",
+                       host.getSourceFileName(), flaws);
+    }
+    return {};
+}
+
+Result<std::string> list_kernels(llvm::Module& host, const CommandLine& command) {
+    const bool is_ptx = command.stage == Stage::ptx;
+    const std::string& names = command.architecture.empty() ? command.targets : command.architecture;
+    std::vector<Target> targets = LW_TRY(select_targets(names, host.getTargetTriple()));
+    if (is_ptx) std::erase_if(targets, [](const Target& target) { return target.kind != detail::ImageKind::ptx; });
+    if (targets.empty()) return failure(ErrorKind::invalid_argument, "'{}' names no target with that stage", names);
+    const std::vector<Launch> launches = LW_TRY(find_launches(host));
+    const std::vector<BuiltKernel> kernels =
+        LW_TRY(build_kernels(launches, targets, is_ptx ? emit_image : print_kernel));
+
+    std::string listing;
+    for (const auto [launch, kernel] : llvm::zip_equal(launches, kernels)) {
+        const auto lowest =
+            llvm::find_if(kernel.images, [](const TargetImage& built) { return built.refusal.empty(); });
+        if (lowest == kernel.images.end()) {
+            llvm::errs() << text("{}: note: '{}' is left out: {}\n", to_string(launch.location), launch.name,
+                                 kernel.images.front().refusal);
+        } else {
+            listing += text("{} lanewise kernel: {}\n{}\n", is_ptx ? "//" : ";", launch.name, lowest->image.ptx);
+        }
+    }
+    return listing;
+}
+
+}  // namespace lanewise::compiler

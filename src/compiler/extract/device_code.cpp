@@ -1,0 +1,129 @@
+#include "compiler/extract/device_code.hpp"
+
+#include "compiler/extract/reachable.hpp"
+#include "compiler/location.hpp"
+#include "compiler/placeholder.hpp"
+
+#include <llvm/IR/AttributeMask.h>
+#include <llvm/IR/DebugInfo.h>
+#include <llvm/IR/IRBuilder.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/IntrinsicInst.h>
+#include <llvm/Transforms/Utils/BasicBlockUtils.h>
+#include <llvm/Transforms/Utils/Local.h>
+
+namespace lanewise::compiler {
+
+namespace {
+
+using llvm::Attribute;
+
+llvm::StringRef callee_name(const llvm::Instruction& instruction) {
+    const auto* call = llvm::dyn_cast<llvm::CallBase>(&instruction);
+    return call != nullptr && call->getCalledFunction() != nullptr ? call->getCalledFunction()->getName() : "";
+}
+
+void mark(llvm::Instruction& instruction, llvm::StringRef marker) {
+    llvm::IRBuilder<> builder(&instruction);
+    builder.CreateCall(instruction.getModule()->getOrInsertFunction(marker, builder.getVoidTy()));
+}
+
+/// The standard library catches only to tidy up and throw again, so its handlers may simply go.
+void drop_unwinding(llvm::Function& function) {
+    const bool user_catches = llvm::any_of(llvm::instructions(function), [](const llvm::Instruction& instruction) {
+        return callee_name(instruction) == "__cxa_begin_catch" && !call_chain(instruction).empty();
+    });
+    for (llvm::BasicBlock& block : function) {
+        auto* invoke = llvm::dyn_cast<llvm::InvokeInst>(block.getTerminator());
+        if (invoke == nullptr) continue;
+        if (user_catches && invoke->getLandingPadInst()->getNumClauses() > 0) mark(*invoke, catch_marker);
+        llvm::changeToCall(invoke);
+    }
+    llvm::EliminateUnreachableBlocks(function);
+    function.setPersonalityFn(nullptr);
+}
+
+/// After a fault a reference may lead nowhere, and other threads reach the same memory as a `restrict` pointer.
+llvm::AttributeList without_promises(llvm::AttributeList attributes, unsigned parameters, llvm::LLVMContext& context) {
+    llvm::AttributeMask promises;
+    for (const auto kind : {Attribute::NonNull, Attribute::NoUndef, Attribute::NoAlias, Attribute::Dereferenceable,
+                            Attribute::DereferenceableOrNull}) {
+        promises.addAttribute(kind);
+    }
+    for (unsigned index = 0; index < parameters; ++index) {
+        attributes = attributes.removeParamAttributes(context, index, promises);
+    }
+    return attributes.removeRetAttributes(context, promises);
+}
+
+void clean_instructions(llvm::Function& function) {
+    for (llvm::Instruction& instruction : llvm::make_early_inc_range(llvm::instructions(function))) {
+        instruction.setMetadata(llvm::LLVMContext::MD_tbaa, nullptr);
+        instruction.setMetadata(llvm::LLVMContext::MD_tbaa_struct, nullptr);
+        auto* call = llvm::dyn_cast<llvm::CallBase>(&instruction);
+        if (call == nullptr) continue;
+        if (llvm::isa<llvm::InstrProfInstBase>(call) || callee_name(*call).starts_with("__ubsan_handle_")) {
+            call->eraseFromParent();
+            continue;
+        }
+        if (call->isInlineAsm()) mark(*call, host_assembly_marker);
+        call->setAttributes(without_promises(call->getAttributes(), call->arg_size(), call->getContext()));
+        if (call->isIndirectCall()) call->setConvergent();
+    }
+}
+
+void clean_attributes(llvm::Function& function) {
+    const std::uint64_t referred_bytes = function.getAttributes().getRetDereferenceableBytes();
+    function.setAttributes(without_promises(function.getAttributes(), function.arg_size(), function.getContext()));
+    for (const Attribute attribute : function.getAttributes().getFnAttrs()) {
+        if (attribute.isStringAttribute()) {
+            function.removeFnAttr(attribute.getKindAsString());
+        } else if (!function.isDeclaration() && !attribute.hasAttribute(Attribute::NoReturn)) {
+            function.removeFnAttr(attribute.getKindAsEnum());
+        }
+    }
+    function.setDoesNotThrow();
+    if (function.isDeclaration()) return;
+    function.eraseMetadata(llvm::LLVMContext::MD_func_sanitize);
+    // replace_throws needs to know how much a returned reference covers, and then removes this too.
+    if (referred_bytes > 0) {
+        function.addRetAttr(Attribute::getWithDereferenceableBytes(function.getContext(), referred_bytes));
+    }
+}
+
+void describe_entry(llvm::Function& entry, const Launch& launch) {
+    entry.setName(launch.symbol);
+    entry.setVisibility(llvm::GlobalValue::DefaultVisibility);
+    llvm::AttrBuilder block(entry.getContext());
+    block.addAttribute(Attribute::NoAlias).addAttribute(Attribute::ReadOnly);
+    block.addAlignmentAttr(launch.argument_alignment).addDereferenceableAttr(launch.argument_bytes);
+    entry.addParamAttrs(0, block);
+}
+
+}  // namespace
+
+std::unique_ptr<llvm::Module> extract_device_code(llvm::ArrayRef<Launch> launches) {
+    std::vector<const llvm::Function*> entries;
+    for (const Launch& launch : launches) entries.push_back(launch.entry);
+    std::unique_ptr<llvm::Module> module = clone_reachable(entries);
+    llvm::stripNonLineTableDebugInfo(*module);
+
+    for (llvm::Function& function : *module) {
+        if (const std::optional<Placeholder> placeholder = placeholder_of(function)) {
+            declare(*module, *placeholder);
+        } else if (!function.isIntrinsic()) {
+            clean_attributes(function);
+        }
+        if (function.isDeclaration()) continue;
+        drop_unwinding(function);
+        clean_instructions(function);
+    }
+    for (const Launch& launch : launches) {
+        if (llvm::GlobalValue* namesake = module->getNamedValue(launch.symbol))
+            namesake->setName(launch.symbol + ".host");
+        describe_entry(*module->getFunction(launch.entry->getName()), launch);
+    }
+    return module;
+}
+
+}  // namespace lanewise::compiler

@@ -1,0 +1,96 @@
+#include "compiler/simplify/indirect_calls.hpp"
+
+#include "compiler/analysis/points_to.hpp"
+#include "compiler/simplify/throws.hpp"
+
+#include <llvm/IR/InstIterator.h>
+
+namespace lanewise::compiler {
+
+namespace {
+
+/// Numbers are multiples of this, since an odd pointer to a member function stands for a virtual one.
+constexpr std::uint64_t number_spacing = 2;
+
+using Numbers = llvm::MapVector<llvm::Function*, llvm::ConstantInt*>;
+
+struct IndirectCall {
+    llvm::CallInst* call;
+    std::vector<llvm::Function*> callees;
+};
+
+std::vector<IndirectCall> find_indirect_calls(llvm::Function& entry, const Numbers& numbers) {
+    std::vector<IndirectCall> calls;
+    std::optional<PointsTo> points_to;
+    for (llvm::Function& function : *entry.getParent()) {
+        for (llvm::Instruction& instruction : llvm::instructions(function)) {
+            auto* call = llvm::dyn_cast<llvm::CallInst>(&instruction);
+            if (call == nullptr || call->isInlineAsm() || call->getCalledFunction() != nullptr) continue;
+            if (!points_to) points_to.emplace(entry);
+            const Pointees pointees = points_to->of(*call->getCalledOperand());
+            if (pointees.foreign) continue;
+            calls.push_back({call, {}});
+            for (llvm::Function* callee : llvm::make_first_range(numbers)) {
+                const bool fits = callee->getFunctionType() == call->getFunctionType();
+                if (fits && pointees.objects.contains(callee)) calls.back().callees.push_back(callee);
+            }
+        }
+    }
+    return calls;
+}
+
+void expand(const IndirectCall& indirect, const Numbers& numbers) {
+    llvm::CallInst& call = *indirect.call;
+    llvm::BasicBlock* before = call.getParent();
+    llvm::BasicBlock* after = before->splitBasicBlock(&call);
+    before->getTerminator()->eraseFromParent();
+    llvm::IRBuilder<> builder(&call);
+    llvm::PHINode* result = call.use_empty() ? nullptr : builder.CreatePHI(call.getType(), indirect.callees.size() + 1);
+    const auto start_case = [&] {
+        builder.SetInsertPoint(llvm::BasicBlock::Create(call.getContext(), "callee", call.getFunction(), after));
+        return builder.GetInsertBlock();
+    };
+    const auto end_case = [&](llvm::Value* value) {
+        if (result != nullptr) result->addIncoming(value, builder.GetInsertBlock());
+        builder.CreateBr(after);
+    };
+
+    llvm::BasicBlock* otherwise = start_case();
+    create_fault(builder, "a call went through a pointer to no function");
+    end_case(result != nullptr ? create_zero(builder, call.getType()) : nullptr);
+    builder.SetInsertPoint(before);
+    llvm::SwitchInst* choice =
+        builder.CreateSwitch(builder.CreatePtrToInt(call.getCalledOperand(), builder.getInt64Ty()), otherwise);
+    for (llvm::Function* callee : indirect.callees) {
+        choice->addCase(numbers.lookup(callee), start_case());
+        auto* direct = builder.Insert(llvm::cast<llvm::CallInst>(call.clone()));
+        direct->setCalledFunction(callee);
+        direct->setNotConvergent();
+        direct->setTailCallKind(llvm::CallInst::TCK_None);
+        end_case(direct);
+    }
+    if (result != nullptr) call.replaceAllUsesWith(result);
+    call.eraseFromParent();
+}
+
+}  // namespace
+
+bool resolve_indirect_calls(llvm::Function& entry) {
+    Numbers numbers;
+    llvm::IntegerType* word = llvm::Type::getInt64Ty(entry.getContext());
+    for (llvm::Function& function : *entry.getParent()) {
+        if (!function.hasAddressTaken()) continue;
+        numbers.insert({&function, llvm::ConstantInt::get(word, (numbers.size() + 1) * number_spacing)});
+    }
+    const std::vector<IndirectCall> calls = find_indirect_calls(entry, numbers);
+    for (const IndirectCall& call : calls) expand(call, numbers);
+    for (const auto& [function, number] : numbers) {
+        function->replaceUsesWithIf(llvm::ConstantExpr::getIntToPtr(number, function->getType()), [](llvm::Use& use) {
+            const auto* call = llvm::dyn_cast<llvm::CallBase>(use.getUser());
+            return call == nullptr || !call->isCallee(&use);
+        });
+    }
+    return !numbers.empty() || !calls.empty();
+}
+
+}  // namespace lanewise::compiler

@@ -1,0 +1,28 @@
+#pragma once
+// What a kernel asks of its target, and what it declares.
+
+#include <llvm/IR/Module.h>
+
+#include <cstdint>
+#include <vector>
+
+namespace lanewise::compiler {
+
+/// Every target so far has subgroups of one size, so this is folded once for all of them.
+void fold_subgroup_size(llvm::Module& module);
+
+/// The feature bits on which the module's code may depend.
+std::uint32_t queried_features(llvm::Module& module);
+
+/// Answers each target query as a target with `features` does.
+void fold_target_queries(llvm::Module& module, std::uint32_t features);
+
+struct Declarations {
+    std::vector<std::uint32_t> only;  ///< A target needs one of the features in each of these.
+    std::uint32_t resident_groups = 0;
+};
+
+/// Removes the calls of target::only and launch_bounds, and returns what they said.
+Declarations take_declarations(llvm::Function& entry);
+
+}  // namespace lanewise::compiler

@@ -1,0 +1,179 @@
+#include "compiler/simplify/throws.hpp"
+
+#include "compiler/placeholder.hpp"
+
+#include <llvm/ADT/MapVector.h>
+#include <llvm/Analysis/ValueTracking.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/IntrinsicInst.h>
+#include <llvm/Transforms/Utils/BasicBlockUtils.h>
+#include <llvm/Transforms/Utils/Cloning.h>
+#include <llvm/Transforms/Utils/Local.h>
+
+#include <array>
+
+namespace lanewise::compiler {
+
+namespace {
+
+/// What a plain pointer is taken to cover, since its type is gone.
+constexpr std::uint64_t assumed_pointee_bytes = 256;
+
+/// For each block that can only end in a call that does not return, one such call.
+using DoomedBlocks = llvm::MapVector<llvm::BasicBlock*, llvm::CallBase*>;
+
+bool ends_the_program(const llvm::Instruction& instruction) {
+    const auto* call = llvm::dyn_cast<llvm::CallBase>(&instruction);
+    if (call == nullptr || !call->doesNotReturn()) return false;
+    // std::unreachable is a promise, not a failure.
+    const llvm::Function* callee = call->getCalledFunction();
+    return callee == nullptr || callee->getName() != "_ZSt11unreachablev";
+}
+
+DoomedBlocks find_doomed_blocks(llvm::Function& function) {
+    DoomedBlocks doomed;
+    for (llvm::BasicBlock& block : function) {
+        const auto ending = llvm::find_if(block, ends_the_program);
+        if (ending != block.end()) doomed.insert({&block, llvm::cast<llvm::CallBase>(&*ending)});
+    }
+    for (std::size_t next = 0; next < doomed.size(); ++next) {
+        const auto [block, ending] = doomed.begin()[next];
+        for (llvm::BasicBlock* before : llvm::predecessors(block)) {
+            const auto is_doomed = [&](llvm::BasicBlock* after) { return doomed.contains(after); };
+            if (llvm::all_of(llvm::successors(before), is_doomed)) doomed.insert({before, ending});
+        }
+    }
+    return doomed;
+}
+
+std::string describe(const llvm::CallBase& ending) {
+    static constexpr auto causes = std::to_array<std::pair<llvm::StringRef, const char*>>({
+        {"out_of_range", "an index is out of range"},
+        {"bad_optional_access", "an empty optional was read"},
+        {"bad_variant_access", "a variant was read as a type that it does not hold"},
+        {"bad_function_call", "an empty function was called"},
+        {"assert", "an assertion failed"},
+        {"throw", "an exception was thrown"},
+    });
+    const llvm::StringRef name = ending.getCalledOperand()->getName();
+    if (llvm::StringRef condition;
+        name == "__assert_fail" && llvm::getConstantStringInfo(ending.getArgOperand(0), condition)) {
+        return "an assertion failed: " + condition.str();
+    }
+    for (const auto& [part, cause] : causes) {
+        if (name.contains(part)) return cause;
+    }
+    return "the kernel aborted";
+}
+
+/// Whether all that `function` does is to throw on a bad argument. Its caller then relies on not getting further.
+bool is_guard(llvm::Function& function) {
+    if (function.isDeclaration() || function.doesNotReturn() || !function.getReturnType()->isVoidTy()) return false;
+    const DoomedBlocks doomed = find_doomed_blocks(function);
+    return !doomed.empty() && llvm::none_of(llvm::instructions(function), [&](llvm::Instruction& instruction) {
+        const auto* call = llvm::dyn_cast<llvm::CallBase>(&instruction);
+        if (call != nullptr && call->getCalledFunction() == &function) return true;
+        const bool acts =
+            instruction.getType()->isVoidTy() && instruction.mayWriteToMemory() && !instruction.isLifetimeStartOrEnd();
+        return acts && !doomed.contains(instruction.getParent());
+    });
+}
+
+void inline_guards(llvm::Module& module) {
+    for (llvm::Function& function : llvm::reverse(module)) {
+        if (!is_guard(function)) continue;
+        for (llvm::User* user : llvm::to_vector(function.users())) {
+            auto* call = llvm::dyn_cast<llvm::CallBase>(user);
+            llvm::InlineFunctionInfo info;
+            if (call != nullptr && call->getCalledFunction() == &function) llvm::InlineFunction(*call, info);
+        }
+    }
+}
+
+void return_zero(llvm::IRBuilder<>& builder, llvm::Function& function) {
+    for (llvm::Argument& argument : function.args()) {
+        if (!argument.hasStructRetAttr()) continue;
+        const std::uint64_t bytes = function.getDataLayout().getTypeAllocSize(argument.getParamStructRetType());
+        builder.CreateMemSet(&argument, builder.getInt8(0), bytes, argument.getParamAlign());
+    }
+    llvm::Type* type = function.getReturnType();
+    if (type->isVoidTy()) {
+        builder.CreateRetVoid();
+    } else {
+        builder.CreateRet(create_zero(builder, type, function.getAttributes().getRetDereferenceableBytes()));
+    }
+}
+
+/// A new block that records the fault, and has no terminator yet.
+llvm::BasicBlock* start_fault_block(llvm::IRBuilder<>& builder, llvm::CallBase& ending) {
+    auto* block = llvm::BasicBlock::Create(ending.getContext(), "fault", ending.getFunction());
+    builder.SetInsertPoint(block);
+    builder.SetCurrentDebugLocation(ending.getDebugLoc());
+    create_fault(builder, describe(ending));
+    return block;
+}
+
+llvm::BasicBlock* surviving_successor(llvm::BasicBlock& block, const DoomedBlocks& doomed) {
+    for (llvm::BasicBlock* successor : llvm::successors(&block)) {
+        if (!doomed.contains(successor) && !llvm::isa<llvm::UnreachableInst>(successor->getTerminator()))
+            return successor;
+    }
+    return nullptr;
+}
+
+void replace_throws(llvm::Function& function) {
+    const DoomedBlocks doomed = find_doomed_blocks(function);
+    if (doomed.empty()) return;
+    llvm::IRBuilder<> builder(function.getContext());
+    if (llvm::CallBase* ending = doomed.lookup(&function.getEntryBlock())) {
+        start_fault_block(builder, *ending)->moveBefore(&function.getEntryBlock());
+        return_zero(builder, function);
+    }
+    for (llvm::BasicBlock* block : llvm::to_vector(llvm::make_pointer_range(function))) {
+        if (doomed.contains(block)) continue;
+        llvm::BasicBlock* other = function.isConvergent() ? surviving_successor(*block, doomed) : nullptr;
+        llvm::Instruction* branch = block->getTerminator();
+        for (unsigned edge = 0; edge < branch->getNumSuccessors(); ++edge) {
+            llvm::CallBase* ending = doomed.lookup(branch->getSuccessor(edge));
+            if (ending == nullptr) continue;
+            llvm::BasicBlock* fault = start_fault_block(builder, *ending);
+            branch->getSuccessor(edge)->removePredecessor(block, true);
+            branch->setSuccessor(edge, fault);
+            if (other == nullptr) {
+                return_zero(builder, function);
+                continue;
+            }
+            builder.CreateBr(other);
+            for (llvm::PHINode& phi : other->phis()) phi.addIncoming(phi.getIncomingValueForBlock(block), fault);
+        }
+    }
+    llvm::EliminateUnreachableBlocks(function);
+}
+
+}  // namespace
+
+void replace_throws(llvm::Module& module) {
+    inline_guards(module);
+    for (llvm::Function& function : module) {
+        if (!function.isDeclaration()) replace_throws(function);
+    }
+    for (llvm::Function& function : module) {
+        if (function.isDeclaration()) continue;
+        function.removeFnAttr(llvm::Attribute::NoReturn);
+        function.removeRetAttr(llvm::Attribute::Dereferenceable);
+    }
+}
+
+void create_fault(llvm::IRBuilder<>& builder, llvm::StringRef what) {
+    llvm::Module& module = *builder.GetInsertBlock()->getModule();
+    builder.CreateCall(declare(module, Placeholder::require), {builder.getFalse(), builder.CreateGlobalString(what)});
+}
+
+llvm::Value* create_zero(llvm::IRBuilder<>& builder, llvm::Type* type, std::uint64_t bytes) {
+    llvm::Constant* zero = llvm::Constant::getNullValue(type);
+    if (!type->isPointerTy()) return zero;
+    return builder.CreateCall(declare(*builder.GetInsertBlock()->getModule(), Placeholder::checked),
+                              {zero, builder.getFalse(), builder.getInt64(bytes > 0 ? bytes : assumed_pointee_bytes)});
+}
+
+}  // namespace lanewise::compiler

@@ -1,0 +1,64 @@
+#include "compiler/targets.hpp"
+
+#include "message/message.hpp"
+
+#include <llvm/ADT/StringExtras.h>
+
+#include <array>
+
+namespace lanewise::compiler {
+
+namespace {
+
+using detail::CpuLevel;
+using detail::ImageKind;
+using target::Feature;
+
+constexpr std::uint32_t turing = feature_bit(Feature::ptx);
+constexpr std::uint32_t ampere = turing | feature_bit(Feature::sm_80);
+constexpr std::uint32_t hopper = ampere | feature_bit(Feature::sm_90);
+constexpr std::uint32_t baseline = feature_bit(Feature::cpu);
+constexpr std::uint32_t avx2 = baseline | feature_bit(Feature::avx2);
+
+constexpr auto all_targets = std::to_array<Target>({
+    {"sm_75", ImageKind::ptx, 75, turing},
+    {"sm_80", ImageKind::ptx, 80, ampere},
+    {"sm_90", ImageKind::ptx, 90, hopper},
+    {"sm_90a", ImageKind::ptx, 90, hopper | feature_bit(Feature::sm_90a)},
+    {"cpu", ImageKind::cpu, std::to_underlying(CpuLevel::baseline), baseline},
+    {"avx2", ImageKind::cpu, std::to_underlying(CpuLevel::avx2), avx2},
+    {"avx512", ImageKind::cpu, std::to_underlying(CpuLevel::avx512), avx2 | feature_bit(Feature::avx512)},
+});
+
+/// In the order of target::Feature.
+constexpr std::array feature_names{"cpu", "ptx", "sm_80", "sm_90", "sm_90a", "avx2", "avx512"};
+
+}  // namespace
+
+Result<std::vector<Target>> select_targets(llvm::StringRef names, const llvm::Triple& host) {
+    llvm::SmallVector<llvm::StringRef> wanted;
+    names.split(wanted, ',', -1, false);
+    const auto known = llvm::map_range(all_targets, [](const Target& target) { return llvm::StringRef(target.name); });
+    for (const llvm::StringRef name : wanted) {
+        if (llvm::is_contained(known, name)) continue;
+        return failure(ErrorKind::invalid_argument, "there is no target '{}'; the targets are {}", name.str(),
+                       llvm::join(known, ", "));
+    }
+    std::vector<Target> targets;
+    for (const Target& target : all_targets) {
+        const bool fits = (target.features & feature_bit(Feature::avx2)) == 0 || host.getArch() == llvm::Triple::x86_64;
+        const bool named = wanted.empty() || llvm::is_contained(wanted, llvm::StringRef(target.name));
+        if (fits && named) targets.push_back(target);
+    }
+    return targets;
+}
+
+std::string describe_features(std::uint32_t features) {
+    llvm::SmallVector<llvm::StringRef> names;
+    for (std::size_t bit = 0; bit < feature_names.size(); ++bit) {
+        if ((features >> bit & 1U) != 0) names.push_back(feature_names[bit]);
+    }
+    return llvm::join(names, " or ");
+}
+
+}  // namespace lanewise::compiler

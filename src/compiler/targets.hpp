@@ -1,0 +1,19 @@
+#pragma once
+// The targets that kernels are built for.
+
+#include "compiler/kernel.hpp"
+
+#include <llvm/TargetParser/Triple.h>
+
+namespace lanewise::compiler {
+
+constexpr std::uint32_t feature_bit(target::Feature feature) { return 1U << static_cast<std::uint32_t>(feature); }
+
+/// The targets in a comma-separated list, or all for an empty one, less those that `host` cannot run.
+/// Within each kind, they come lowest first.
+Result<std::vector<Target>> select_targets(llvm::StringRef names, const llvm::Triple& host);
+
+/// "sm_80 or avx2", for a set of feature bits.
+std::string describe_features(std::uint32_t features);
+
+}  // namespace lanewise::compiler
