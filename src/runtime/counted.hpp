@@ -1,0 +1,34 @@
+#pragma once
+// The count behind a Shared<T>.
+
+#include <lanewise/detail/shared.hpp>
+
+#include <atomic>
+#include <cstddef>
+#include <utility>
+
+namespace lanewise::detail {
+
+class Counted {
+public:
+    Counted(const Counted&) = delete;
+    Counted& operator=(const Counted&) = delete;
+
+    void add_reference() { references_.fetch_add(1, std::memory_order_relaxed); }
+    /// Whether it was the last.
+    bool drop_reference() { return references_.fetch_sub(1, std::memory_order_acq_rel) == 1; }
+
+protected:
+    Counted() = default;
+    ~Counted() = default;
+
+private:
+    std::atomic<std::size_t> references_ = 0;
+};
+
+template <class T, class... Values>
+Shared<T> make_counted(Values&&... values) {
+    return Shared<T>(new T(std::forward<Values>(values)...));
+}
+
+}  // namespace lanewise::detail

@@ -1,0 +1,106 @@
+#include "runtime/cpu/cpu.hpp"
+
+#include "runtime/cpu/memory.hpp"
+#include "runtime/cpu/program.hpp"
+#include "runtime/cpu/queue.hpp"
+#include "runtime/host/limits.hpp"
+#include "runtime/host/parallel_copy.hpp"
+
+#include <algorithm>
+#include <cstdlib>
+#include <string_view>
+#include <utility>
+
+namespace lanewise::cpu {
+namespace {
+
+using detail::CpuLevel;
+
+CpuLevel processor_level() {
+#if defined(__x86_64__)
+    // These also ask whether the operating system saves the wider registers.
+    __builtin_cpu_init();
+    if (__builtin_cpu_supports("x86-64-v4")) return CpuLevel::avx512;
+    if (__builtin_cpu_supports("x86-64-v3")) return CpuLevel::avx2;
+#endif
+    return CpuLevel::baseline;
+}
+
+Result<DeviceInfo> describe() {
+    if (const Result<CpuLevel> level = usable_level(); !level) return std::unexpected(level.error());
+    const std::uint32_t threads = LW_TRY(host::thread_count());
+    return DeviceInfo{.name = "cpu",
+                      .model = host::system_field("/proc/cpuinfo", "model name").value_or("this machine's processor"),
+                      .kind = DeviceKind::cpu,
+                      .compute_units = threads,
+                      .memory_bytes = host::memory_limit()};
+}
+
+class Backend final : public detail::Backend {
+public:
+    Backend(DeviceInfo info, CpuLevel level) : info_(std::move(info)), level_(level), budget_(info_.memory_bytes) {}
+
+    [[nodiscard]] const DeviceInfo& info() const override { return info_; }
+
+    Result<std::size_t> free_memory() override {
+        const std::size_t left = budget_.left();
+        return std::min(left, host::available_memory().value_or(left));
+    }
+
+    Result<std::unique_ptr<detail::Memory>> allocate(detail::Place place, std::size_t bytes,
+                                                     const void* contents) override {
+        std::unique_ptr<detail::Memory> memory = LW_TRY(allocate_zeroed(budget_, place, bytes));
+        if (contents != nullptr) host::parallel_copy(reinterpret_cast<void*>(memory->address), contents, bytes);
+        return memory;
+    }
+
+    [[nodiscard]] std::optional<std::uint32_t> rank(const detail::KernelImage& image) const override {
+        if (image.kind != detail::ImageKind::cpu || image.level > std::to_underlying(level_)) return std::nullopt;
+        return image.level;
+    }
+
+    Result<std::unique_ptr<detail::Program>> load(const detail::KernelInfo& /*kernel*/,
+                                                  const detail::KernelImage& image, std::uint32_t group_size) override {
+        return std::make_unique<Program>(image, group_size);
+    }
+
+    Result<std::unique_ptr<detail::Queue>> create_queue() override { return start_queue(); }
+
+    Result<std::shared_ptr<detail::Sequence>> prepare(std::span<const detail::Command> commands) override {
+        return prepare_list(commands);
+    }
+
+private:
+    DeviceInfo info_;
+    CpuLevel level_;
+    MemoryBudget budget_;
+};
+
+}  // namespace
+
+Result<CpuLevel> usable_level() {
+    const char* chosen = std::getenv("LANEWISE_CPU_LEVEL");
+    if (chosen == nullptr || *chosen == '\0') return processor_level();
+    constexpr std::pair<std::string_view, CpuLevel> levels[] = {
+        {"baseline", CpuLevel::baseline}, {"avx2", CpuLevel::avx2}, {"avx512", CpuLevel::avx512}};
+    for (const auto& [name, level] : levels) {
+        if (name == chosen) return std::min(level, processor_level());
+    }
+    return std::unexpected(
+        Error(ErrorKind::invalid_argument,
+              "LANEWISE_CPU_LEVEL is '" + std::string(chosen) + "'; set it to baseline, avx2 or avx512, or unset it"));
+}
+
+std::vector<DeviceInfo> list_devices() {
+    const Result<DeviceInfo> info = describe();
+    if (!info) return {};
+    return {*info};
+}
+
+Result<std::unique_ptr<detail::Backend>> open_backend() {
+    const CpuLevel level = LW_TRY(usable_level());
+    DeviceInfo info = LW_TRY(describe());
+    return std::make_unique<Backend>(std::move(info), level);
+}
+
+}  // namespace lanewise::cpu

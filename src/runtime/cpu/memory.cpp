@@ -1,0 +1,89 @@
+#include "runtime/cpu/memory.hpp"
+
+#include "message/message.hpp"
+
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include <cstdint>
+#include <cstdlib>
+#include <cstring>
+
+namespace lanewise::cpu {
+namespace {
+
+constexpr std::size_t least_mapped_bytes = 256 << 10;
+constexpr std::size_t huge_page_bytes = 2 << 20;
+
+std::size_t round_up(std::size_t value, std::size_t multiple) { return (value + multiple - 1) / multiple * multiple; }
+
+void* map_pages(std::size_t bytes) {
+    void* pages = ::mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    return pages == MAP_FAILED ? nullptr : pages;
+}
+
+/// A huge page must be aligned to its size, so this maps more than it needs and trims both ends.
+void* map_huge_pages(std::size_t bytes) {
+    const std::size_t length = round_up(bytes, static_cast<std::size_t>(::sysconf(_SC_PAGESIZE)));
+    auto* pages = static_cast<std::byte*>(map_pages(length + huge_page_bytes));
+    if (pages == nullptr) return nullptr;
+    const auto address = reinterpret_cast<std::uintptr_t>(pages);
+    const std::size_t before = round_up(address, huge_page_bytes) - address;
+    if (before > 0) ::munmap(pages, before);
+    ::munmap(pages + before + length, huge_page_bytes - before);
+    ::madvise(pages + before, length, MADV_HUGEPAGE);
+    return pages + before;
+}
+
+void* acquire(std::size_t bytes) {
+    if (bytes >= huge_page_bytes) return map_huge_pages(bytes);
+    if (bytes >= least_mapped_bytes) return map_pages(bytes);
+    void* block = std::aligned_alloc(detail::buffer_alignment, round_up(bytes, detail::buffer_alignment));
+    return block == nullptr ? nullptr : std::memset(block, 0, bytes);
+}
+
+class Memory final : public detail::Memory {
+public:
+    Memory(MemoryBudget& budget, detail::Place place, void* block, std::size_t bytes)
+        : detail::Memory(place, reinterpret_cast<std::uintptr_t>(block)), budget_(budget), bytes_(bytes) {}
+
+    ~Memory() override {
+        auto* block = reinterpret_cast<void*>(address);
+        if (bytes_ >= least_mapped_bytes) {
+            ::munmap(block, bytes_);
+        } else {
+            std::free(block);
+        }
+        budget_.give_back(bytes_);
+    }
+
+private:
+    MemoryBudget& budget_;
+    std::size_t bytes_;
+};
+
+}  // namespace
+
+bool MemoryBudget::take(std::size_t bytes) {
+    std::size_t left = left_.load();
+    while (left >= bytes) {
+        if (left_.compare_exchange_weak(left, left - bytes)) return true;
+    }
+    return false;
+}
+
+Result<std::unique_ptr<detail::Memory>> allocate_zeroed(MemoryBudget& budget, detail::Place place, std::size_t bytes) {
+    if (!budget.take(bytes)) {
+        return failure(ErrorKind::out_of_memory,
+                       "alloc: cpu is out of memory: {} bytes were asked for, and {} MiB of its {} MiB are free; "
+                       "drop other buffers, or ask for less",
+                       bytes, budget.left() >> 20, budget.total >> 20);
+    }
+    if (void* block = acquire(bytes)) return std::make_unique<Memory>(budget, place, block, bytes);
+    budget.give_back(bytes);
+    return failure(ErrorKind::out_of_memory,
+                   "alloc: cpu is out of memory: the system refused {} bytes; ask for less, or raise `ulimit -v`",
+                   bytes);
+}
+
+}  // namespace lanewise::cpu

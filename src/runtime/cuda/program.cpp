@@ -1,0 +1,121 @@
+#include "runtime/cuda/program.hpp"
+
+#include "message/message.hpp"
+#include "runtime/cuda/driver.hpp"
+
+#include <algorithm>
+#include <utility>
+
+namespace lanewise::cuda {
+namespace {
+
+constexpr std::uint64_t most_blocks = 0x7FFF'FFFF;
+/// Before Hopper there is no instruction to wait with, so an image built for less must never start early.
+constexpr std::uint32_t first_level_that_overlaps = 90;
+
+struct Program final : detail::Program {
+    explicit Program(OwnedModule loaded) : module(std::move(loaded)) {}
+
+    OwnedModule module;
+    FunctionHandle function = nullptr;
+    const char* name = nullptr;
+    std::uint32_t count_per_block = 1;
+    std::uint32_t threads = 0;
+    std::uint32_t shared_bytes = 0;
+    bool overlaps = false;
+};
+
+Result<OwnedModule> compile(Context& context, const detail::KernelInfo& kernel, const detail::KernelImage& image) {
+    std::string log(8 << 10, '\0');
+    JitOption options[] = {JitOption::error_log_buffer, JitOption::error_log_buffer_size_bytes};
+    void* values[] = {log.data(), reinterpret_cast<void*>(log.size() - 1)};
+    OwnedModule module(context);
+    const Status status = [&] {
+        const std::shared_lock lock(context.capture_mutex);
+        return context.enter().cuModuleLoadDataEx(module.out(), image.code, 2, options, values);
+    }();
+    if (status == Status::success) return module;
+
+    const int served = driver_version(context.api);
+    const int needed = release_for_ptx(image.ptx_version);
+    if (status == Status::unsupported_ptx_version || (status == Status::invalid_ptx && served < needed)) {
+        return failure(ErrorKind::unsupported,
+                       "launch: kernel {} is in PTX {}.{}, which needs a driver for CUDA {} or later, but this NVIDIA "
+                       "driver serves CUDA {}; update the driver, or use the cpu device",
+                       kernel.name, image.ptx_version / 10, image.ptx_version % 10, release_name(needed),
+                       release_name(served));
+    }
+    const Error error = context.error(status, text("load kernel {}", kernel.name));
+    log.resize(log.find('\0'));
+    if (log.empty()) return std::unexpected(error);
+    return failure(error.kind(), "{}; the driver's compiler said:\n{}", error.message(), log);
+}
+
+}  // namespace
+
+int release_for_ptx(std::uint32_t ptx_version) {
+    // PTX M.N came with CUDA (M + 4).N, but for 8.6 to 8.8, which each came one release later.
+    const auto major = static_cast<int>(ptx_version / 10);
+    const auto minor = static_cast<int>(ptx_version % 10);
+    if (major < 7) return 10000 + std::max(minor - 3, 0) * 10;
+    return (major + 4) * 1000 + (major == 8 && minor >= 6 ? minor + 1 : minor) * 10;
+}
+
+Result<std::unique_ptr<detail::Program>> load_program(Context& context, const detail::KernelInfo& kernel,
+                                                      const detail::KernelImage& image, std::uint32_t group_size,
+                                                      std::uint32_t shared_limit) {
+    if (image.memory_bytes > shared_limit) {
+        return failure(ErrorKind::unsupported,
+                       "launch: kernel {} needs {} bytes of shared memory, and {} gives a group {} at most; "
+                       "make its shared arrays smaller",
+                       kernel.name, image.memory_bytes, context.name, shared_limit);
+    }
+    auto program = std::make_unique<Program>(LW_TRY(compile(context, kernel, image)));
+    const Api& api = context.enter();
+    const std::string action = text("load kernel {}", kernel.name);
+    {
+        // A driver that loads lazily does its work here.
+        const std::shared_lock lock(context.capture_mutex);
+        LW_TRY(
+            context.check(api.cuModuleGetFunction(&program->function, program->module.get(), kernel.symbol), action));
+    }
+    if (image.memory_bytes > 0) {
+        LW_TRY(context.check(api.cuFuncSetAttribute(program->function, FunctionAttribute::max_dynamic_shared_size_bytes,
+                                                    static_cast<int>(image.memory_bytes)),
+                             action));
+    }
+    program->name = kernel.name;
+    program->count_per_block = group_size == 0 ? image.indices_per_group : 1;
+    program->threads = image.threads_per_group;
+    program->shared_bytes = image.memory_bytes;
+    program->overlaps = (image.flags & detail::image_overlaps_previous) != 0 &&
+                        image.level >= first_level_that_overlaps && api.cuLaunchKernelEx != nullptr;
+    return program;
+}
+
+Result<void> issue(const Context& context, StreamHandle stream, const detail::KernelCall& call, bool may_overlap) {
+    const auto& program = static_cast<const Program&>(*call.program);
+    const std::uint64_t blocks = (std::uint64_t{call.count} + program.count_per_block - 1) / program.count_per_block;
+    if (blocks > most_blocks) {
+        return failure(ErrorKind::unsupported,
+                       "launch: {} groups for kernel {} are more than CUDA's {}; use larger groups", blocks,
+                       program.name, most_blocks);
+    }
+    const auto grid = static_cast<unsigned>(blocks);
+    // The entry's one parameter is the whole argument block, which the driver copies.
+    void* parameters[] = {const_cast<std::byte*>(call.arguments.data())};
+    const Api& api = context.enter();
+    Status status{};
+    if (may_overlap && program.overlaps) {
+        LaunchAttribute overlap{.id = LaunchAttributeId::programmatic_stream_serialization, .value = 1};
+        const LaunchConfig config{{grid, 1, 1}, {program.threads, 1, 1}, program.shared_bytes, stream, &overlap, 1};
+        status = api.cuLaunchKernelEx(&config, program.function, parameters, nullptr);
+    } else {
+        status = api.cuLaunchKernel(program.function, grid, 1, 1, program.threads, 1, 1, program.shared_bytes, stream,
+                                    parameters, nullptr);
+    }
+    if (status == Status::success) return {};
+    return std::unexpected(context.error(status, text("launch kernel {}", program.name)));
+}
+
+}  // namespace lanewise::cuda

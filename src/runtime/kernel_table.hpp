@@ -1,0 +1,41 @@
+#pragma once
+// The kernels loaded on one device: picks each one's image, and names the place of a fault.
+
+#include "runtime/backend.hpp"
+
+#include <cstdint>
+#include <memory>
+#include <mutex>
+#include <unordered_map>
+#include <vector>
+
+namespace lanewise::detail {
+
+struct LoadedKernel {
+    const KernelInfo* info;
+    const KernelImage* image;
+    std::uint32_t tag;  ///< From 1.
+    std::unique_ptr<Program> program;
+};
+
+class KernelTable {
+public:
+    explicit KernelTable(Backend& backend) : backend_(backend) {}
+
+    /// Loads the kernel at its first use. It then stays for the device's life.
+    Result<const LoadedKernel*> find(const KernelInfo& kernel, std::uint32_t group_size);
+    /// `word` is `image_tag << 32 | site`.
+    Error describe_fault(std::uint64_t word);
+
+private:
+    const LoadedKernel* find_loaded(const KernelInfo& kernel);
+    [[nodiscard]] Result<const KernelImage*> best_image(const KernelInfo& kernel) const;
+
+    Backend& backend_;
+    std::mutex loading_;  ///< Apart from `mutex_`, so that a slow load holds up no other kernel's launch.
+    std::mutex mutex_;
+    std::unordered_map<const KernelInfo*, LoadedKernel> kernels_;
+    std::vector<const LoadedKernel*> in_tag_order_;
+};
+
+}  // namespace lanewise::detail

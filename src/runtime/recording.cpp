@@ -1,0 +1,67 @@
+#include <lanewise/recording.hpp>
+
+#include "runtime/recording_state.hpp"
+#include "runtime/stream_state.hpp"
+
+#include <utility>
+
+namespace lanewise::detail {
+
+RecordingState::RecordingState(StreamState& stream, std::shared_ptr<Sequence> sequence, RecordedBuffers buffers)
+    : stream_(&stream), buffers_(std::move(buffers)), sequence_(std::move(sequence)) {
+    for (const auto& [key, buffer] : buffers_) buffer.allocation->note_recording(*this, buffer.written);
+}
+
+RecordingState::~RecordingState() {
+    for (const auto& [key, buffer] : buffers_) buffer.allocation->forget_recording(*this);
+}
+
+Result<void> RecordingState::replay() {
+    LW_TRY(stream_->ready_for("replay"));
+    if (!sequence_) return {};
+    return stream_->enqueue([&](Queue& queue) { return queue.replay(sequence_); },
+                            [&](std::uint64_t sequence) { last_replay_ = sequence; });
+}
+
+Recorder::Recorder(StreamState& stream) : stream_(&stream) { stream.attach(*this); }
+
+Recorder::~Recorder() { stream_->detach(*this); }
+
+void Recorder::add_launch(KernelCall call, std::span<const ViewBinding> views) {
+    call.arguments = arguments_.emplace_back(call.arguments).bytes();
+    commands_.emplace_back(call);
+    for (const ViewBinding& view : views) keep(view.region.allocation, view.access != Access::read);
+}
+
+void Recorder::add_copy(Region to, Region from) {
+    if (to.bytes == 0) return;
+    commands_.emplace_back(Copy{start_of(to), start_of(from), to.bytes});
+    keep(to.allocation, true);
+    keep(from.allocation, false);
+}
+
+void Recorder::keep(Allocation* allocation, bool writes) {
+    RecordedBuffer& buffer = buffers_[allocation];
+    buffer.allocation = Shared(allocation);
+    buffer.written = buffer.written || writes;
+}
+
+Result<Shared<RecordingState>> Recorder::finish() {
+    DeviceState& device = stream_->device;
+    LW_TRY(device.usable());
+    std::shared_ptr<Sequence> sequence;
+    if (!commands_.empty()) sequence = LW_TRY(device.watch(device.backend().prepare(commands_)));
+    return make_counted<RecordingState>(*stream_, std::move(sequence), std::move(buffers_));
+}
+
+}  // namespace lanewise::detail
+
+namespace lanewise {
+
+Result<void> Recording::replay() const {
+    if (state_) return state_->replay();
+    return std::unexpected(
+        Error(ErrorKind::invalid_argument, "replay: the recording is empty; get one from Stream::record"));
+}
+
+}  // namespace lanewise

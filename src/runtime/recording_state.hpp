@@ -1,0 +1,67 @@
+#pragma once
+
+#include "runtime/backend.hpp"
+#include "runtime/counted.hpp"
+
+#include <pthread.h>
+
+#include <atomic>
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <unordered_map>
+#include <vector>
+
+namespace lanewise::detail {
+
+struct RecordedBuffer {
+    Shared<Allocation> allocation;
+    bool written = false;
+};
+using RecordedBuffers = std::unordered_map<const Allocation*, RecordedBuffer>;
+
+/// A replay stores one number here and visits no buffer: a buffer asks its recordings when it needs to know.
+class RecordingState : public Counted {
+public:
+    /// `sequence` is null where nothing was recorded.
+    RecordingState(StreamState& stream, std::shared_ptr<Sequence> sequence, RecordedBuffers buffers);
+    ~RecordingState();
+
+    Result<void> replay();
+
+    [[nodiscard]] StreamState& stream() const { return *stream_; }
+    /// Its number on the stream; 0 before the first.
+    [[nodiscard]] std::uint64_t last_replay() const { return last_replay_.load(); }
+
+private:
+    Shared<StreamState> stream_;
+    RecordedBuffers buffers_;
+    std::shared_ptr<Sequence> sequence_;
+    std::atomic<std::uint64_t> last_replay_ = 0;
+};
+
+/// While it lives, it takes the launches and copies that its thread gives the stream.
+class Recorder {
+public:
+    explicit Recorder(StreamState& stream);
+    Recorder(const Recorder&) = delete;
+    Recorder& operator=(const Recorder&) = delete;
+    ~Recorder();
+
+    [[nodiscard]] bool is_on_this_thread() const { return ::pthread_equal(thread_, ::pthread_self()) != 0; }
+
+    void add_launch(KernelCall call, std::span<const ViewBinding> views);
+    void add_copy(Region to, Region from);
+    Result<Shared<RecordingState>> finish();
+
+private:
+    void keep(Allocation* allocation, bool writes);
+
+    Shared<StreamState> stream_;
+    pthread_t thread_ = ::pthread_self();
+    std::vector<Command> commands_;
+    std::vector<ArgumentCopy> arguments_;  ///< What the calls in `commands_` point at.
+    RecordedBuffers buffers_;
+};
+
+}  // namespace lanewise::detail
