@@ -6,6 +6,7 @@
 #include "compiler/cpu/processor.hpp"
 #include "compiler/cpu/prologue.hpp"
 #include "compiler/cpu/scratch.hpp"
+#include "compiler/cpu/unroll.hpp"
 #include "compiler/kernel.hpp"
 #include "compiler/placeholder.hpp"
 #include "message/message.hpp"
@@ -51,11 +52,12 @@ Result<Image> emit_cpu(Kernel kernel, const Target& target) {
     llvm::Function& thread = *kernel.entry;
     llvm::EliminateUnreachableBlocks(thread);
     LW_TRY(cpu::check_instructions(thread, target));
+    cpu::make_divisions_safe(thread);
+    if (kernel.group_size > 1) cpu::unroll_before_splitting(thread, kernel.group_size);
     const cpu::CollectiveSites collective_sites = cpu::add_collective_sites(kernel);
     llvm::StripDebugInfo(*kernel.module);
 
     drop_gpu_notions(thread);
-    cpu::make_divisions_safe(thread);
     if (!cpu::converts_halves(*kernel.module, target)) cpu::expand_half_conversions(thread);
     cpu::open_prologue(thread, kernel.argument_bytes);
     // A launch over indices is a launch in groups of one.
