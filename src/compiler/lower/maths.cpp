@@ -20,7 +20,7 @@ constexpr llvm::StringLiteral maths_functions[] = {
 };
 
 alignas(4) constexpr unsigned char c_library[] = {
-#embed < c_library.bc>
+#embed "c_library.bc"
 };
 
 }  // namespace
