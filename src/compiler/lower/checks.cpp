@@ -2,6 +2,7 @@
 
 #include "compiler/location.hpp"
 #include "compiler/lower/checked_pointers.hpp"
+#include "compiler/lower/element_loops.hpp"
 #include "compiler/placeholder.hpp"
 
 #include <llvm/ADT/PostOrderIterator.h>
@@ -67,6 +68,7 @@ void accumulate_faults(llvm::Function& entry, const std::vector<Check>& checks) 
 }  // namespace
 
 std::vector<FaultSite> lower_checks(llvm::Function& entry) {
+    unroll_element_loops(entry);
     llvm::EliminateUnreachableBlocks(entry);
     const std::vector<Check> checks = find_checks(entry);
     std::vector<FaultSite> sites;

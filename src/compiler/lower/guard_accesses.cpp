@@ -1,5 +1,10 @@
 #include "compiler/lower/guard_accesses.hpp"
 
+#include "compiler/placeholder.hpp"
+
+#include <lanewise/detail/abi.hpp>
+
+#include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/MDBuilder.h>
@@ -21,6 +26,30 @@ bool is_simple(const llvm::Instruction& instruction) {
     return access != nullptr && access->isSimple();
 }
 
+bool is_disjoint_view(const llvm::Value& object) {
+    if (placeholder_of(object) != Placeholder::view) return false;
+    const auto* access = llvm::dyn_cast<llvm::ConstantInt>(llvm::cast<llvm::CallInst>(object).getArgOperand(1));
+    return access != nullptr && access->equalsInt(std::to_underlying(detail::Access::disjoint));
+}
+
+/// Whether two loads or stores are sure to reach different memory. Views may overlap, unless one is a Disjoint.
+bool are_apart(const llvm::Instruction& first, const llvm::Instruction& second) {
+    const llvm::Value* a = llvm::getUnderlyingObject(llvm::getLoadStorePointerOperand(&first));
+    const llvm::Value* b = llvm::getUnderlyingObject(llvm::getLoadStorePointerOperand(&second));
+    const auto is_view = [](const llvm::Value* object) { return placeholder_of(*object) == Placeholder::view; };
+    const auto is_known = [&](const llvm::Value* object) {
+        return is_view(object) || llvm::isa<llvm::AllocaInst, llvm::GlobalVariable, llvm::Argument>(object);
+    };
+    if (a == b || !is_known(a) || !is_known(b)) return false;
+    if (!is_view(a) || !is_view(b)) return true;
+    const auto slot = [](const llvm::Value* view) { return llvm::cast<llvm::CallInst>(view)->getArgOperand(0); };
+    return slot(a) != slot(b) && (is_disjoint_view(*a) || is_disjoint_view(*b));
+}
+
+bool may_cross(const llvm::Instruction& access, const Run& others) {
+    return llvm::all_of(others, [&](const llvm::Instruction* other) { return are_apart(access, *other); });
+}
+
 /// Makes `address` available at `point`, if only offsets stand in the way.
 bool hoist_address(llvm::Value* address, llvm::Instruction* point) {
     const auto is_ready = [&](llvm::Value* value) {
@@ -37,12 +66,16 @@ bool hoist_address(llvm::Value* address, llvm::Instruction* point) {
 }
 
 Run gather_loads(llvm::Instruction* first, const Guards& guards) {
+    Run stores;
     Run run{first};
     llvm::Instruction* next = first->getNextNode();
     for (unsigned step = 0; next != nullptr && step < search_distance; ++step, next = next->getNextNode()) {
-        if (next->mayHaveSideEffects()) break;
-        if (is_simple<llvm::LoadInst>(*next) && guards.lookup(next) == guards.lookup(first) &&
-            hoist_address(llvm::getLoadStorePointerOperand(next), first)) {
+        if (is_simple<llvm::StoreInst>(*next)) {
+            stores.push_back(next);
+        } else if (next->mayHaveSideEffects()) {
+            break;
+        } else if (is_simple<llvm::LoadInst>(*next) && guards.lookup(next) == guards.lookup(first) &&
+                   may_cross(*next, stores) && hoist_address(llvm::getLoadStorePointerOperand(next), first)) {
             run.push_back(next);
         }
     }
@@ -55,6 +88,8 @@ Run gather_stores(llvm::Instruction* first, const Guards& guards) {
     for (unsigned step = 0; next != nullptr && step < search_distance; ++step, next = next->getNextNode()) {
         if (is_simple<llvm::StoreInst>(*next) && guards.lookup(next) == guards.lookup(first)) {
             run.push_back(next);
+        } else if (is_simple<llvm::LoadInst>(*next) || is_simple<llvm::StoreInst>(*next)) {
+            if (!may_cross(*next, run)) break;
         } else if (next->mayReadOrWriteMemory() || next->mayHaveSideEffects()) {
             break;
         }

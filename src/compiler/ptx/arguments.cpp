@@ -1,7 +1,10 @@
 #include "compiler/ptx/arguments.hpp"
 
+#include "compiler/ptx/address_space.hpp"
+
 #include <llvm/ADT/SetVector.h>
 #include <llvm/IR/IRBuilder.h>
+#include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
 
 namespace lanewise::compiler::ptx {
@@ -102,6 +105,24 @@ void forward_argument_copies(llvm::Function& kernel) {
         }
         changed = false;
         for (llvm::AllocaInst* variable : variables) changed |= forward(*variable);
+    }
+}
+
+void hoist_view_addresses(llvm::Function& kernel) {
+    llvm::DenseMap<std::int64_t, llvm::Value*> addresses;
+    for (llvm::Instruction& instruction : llvm::make_early_inc_range(llvm::instructions(kernel))) {
+        auto* load = llvm::dyn_cast<llvm::LoadInst>(&instruction);
+        if (load == nullptr || load->getType() != llvm::PointerType::get(kernel.getContext(), global_space)) continue;
+        const std::optional<std::int64_t> offset = argument_offset(kernel, load->getPointerOperand());
+        if (!offset) continue;
+        llvm::Value*& address = addresses[*offset];
+        if (address == nullptr) {
+            llvm::IRBuilder<> builder(&kernel.getEntryBlock(), kernel.getEntryBlock().begin());
+            address = builder.CreateLoad(load->getType(),
+                                         builder.CreateInBoundsPtrAdd(kernel.getArg(0), builder.getInt64(*offset)));
+        }
+        load->replaceAllUsesWith(address);
+        load->eraseFromParent();
     }
 }
 

@@ -14,6 +14,7 @@
 #include "compiler/ptx/read_only_views.hpp"
 #include "compiler/ptx/recovery.hpp"
 #include "compiler/ptx/version.hpp"
+#include "compiler/ptx/wide_accesses.hpp"
 #include "compiler/ptx/wide_numbers.hpp"
 #include "message/message.hpp"
 
@@ -36,14 +37,15 @@ Result<Image> compile(Kernel& kernel, const Target& target, const std::string& l
     llvm::Module& module = *kernel.module;
     const auto machine = create_machine(target, lowest_ptx_version(*kernel.entry, target, false));
     retarget(module, *machine);
+    widen_loads(*kernel.entry);
     tidy(*kernel.entry, *machine);
+    forward_argument_copies(*kernel.entry);
 
     const LaunchShape shape = build_entry(kernel);
     llvm::Function& entry = *kernel.entry;
     const bool overlaps =
         has_dependent_launch(target) && !calls_to(entry, Placeholder::wait_for_previous_launch).empty();
     const ReadOnlyViews read_only = find_read_only_views(entry, overlaps);
-    forward_argument_copies(entry);
     lower_operations(entry, target, shape);
     lower_atomics(entry);
     place_globals(module);
@@ -51,6 +53,9 @@ Result<Image> compile(Kernel& kernel, const Target& target, const std::string& l
     optimise(entry, *machine, read_only);
 
     LW_TRY(refuse_wide_floats(entry));
+    hoist_view_addresses(entry);
+    widen_loads(entry);
+    widen_stores(entry);
     inline_wide_conversions(entry);
     const std::uint32_t dynamic_shared_bytes = LW_TRY(allocate_shared_memory(module));
     const std::uint32_t version = lowest_ptx_version(entry, target, make_grid_constant_if_needed(entry));

@@ -2,6 +2,7 @@
 
 #include "compiler/placeholder.hpp"
 #include "compiler/ptx/address_space.hpp"
+#include "compiler/ptx/interleave.hpp"
 
 #include <llvm/Analysis/CFG.h>
 #include <llvm/IR/Dominators.h>
@@ -28,6 +29,7 @@ bool is_light(const llvm::Function& body) {
     llvm::FindFunctionBackedges(body, back_edges);
     unsigned size = 0;
     for (const llvm::Instruction& instruction : llvm::instructions(body)) {
+        if (llvm::isa<llvm::AllocaInst>(instruction)) return false;
         const auto* call = llvm::dyn_cast<llvm::CallInst>(&instruction);
         if (call != nullptr && call->isConvergent() && (call->isInlineAsm() || placeholder_of(*call))) return false;
         size += call != nullptr && call->getType()->isFloatingPointTy() && call->arg_size() < 3
@@ -113,10 +115,13 @@ public:
 
         builder_.SetInsertPoint(whole);
         llvm::Value* own = builder_.CreateNUWAdd(first, thread);
-        llvm::Value* site = builder_.getInt32(0);
+        std::vector<llvm::Value*> global_ids;
         for (std::uint32_t offset = 0; offset < indices; offset += threads_per_tile) {
-            site = worse(site, run(builder_.CreateNUWAdd(own, builder_.getInt32(offset))));
+            global_ids.push_back(builder_.CreateNUWAdd(own, builder_.getInt32(offset)));
         }
+        for (llvm::Value* global_id : global_ids) tile_.push_back(call_body(global_id));
+        llvm::Value* site = builder_.getInt32(0);
+        for (llvm::CallInst* one : tile_) site = worse(site, one);
         leave(site);
 
         builder_.SetInsertPoint(partial);
@@ -133,10 +138,9 @@ public:
     }
 
     void finish() {
-        for (llvm::CallInst* run : runs_) {
-            llvm::InlineFunctionInfo information;
-            llvm::InlineFunction(*run, information);
-        }
+        if (!tile_.empty()) inline_interleaved(tile_);
+        llvm::InlineFunctionInfo information;
+        llvm::InlineFunction(*single_, information);
         builder_.SetInsertPoint(return_);
         wait_unless_sure();
         report();
@@ -159,9 +163,10 @@ private:
     }
     llvm::Value* load_count() { return load_header(builder_.getInt32Ty(), offsetof(detail::LaunchHeader, count)); }
 
-    llvm::Value* run(llvm::Value* global_id) {
-        return runs_.emplace_back(builder_.CreateCall(&body_, {kernel_.getArg(0), global_id}));
+    llvm::CallInst* call_body(llvm::Value* global_id) {
+        return builder_.CreateCall(&body_, {kernel_.getArg(0), global_id});
     }
+    llvm::Value* run(llvm::Value* global_id) { return single_ = call_body(global_id); }
 
     void leave(llvm::Value* site) {
         site_->addIncoming(site, builder_.GetInsertBlock());
@@ -214,7 +219,8 @@ private:
     llvm::BasicBlock* exit_;
     llvm::PHINode* site_ = nullptr;
     llvm::ReturnInst* return_ = nullptr;
-    std::vector<llvm::CallInst*> runs_;
+    llvm::CallInst* single_ = nullptr;   ///< The call of the body that runs alone,
+    std::vector<llvm::CallInst*> tile_;  ///< and those that run together in a whole tile.
 };
 
 }  // namespace

@@ -9,8 +9,7 @@ namespace lanewise::compiler::ptx {
 /// Fails, with the user's line, if the kernel computes with a float wider than `double`.
 Result<void> refuse_wide_floats(const llvm::Function& kernel);
 
-/// Makes LLVM convert between floats and 128-bit integers in line, where it would call a library that PTX lacks.
-/// Run after optimising, which would undo it.
+/// Converts between floats and 128-bit integers in line, where LLVM would call a library that PTX lacks.
 void inline_wide_conversions(llvm::Function& kernel);
 
 }  // namespace lanewise::compiler::ptx
