@@ -6,6 +6,7 @@
 #include "compiler/lower/checks.hpp"
 #include "compiler/lower/inline_ptx.hpp"
 #include "compiler/lower/maths.hpp"
+#include "compiler/simplify/argument_copies.hpp"
 #include "compiler/simplify/collectives.hpp"
 #include "compiler/simplify/flatten.hpp"
 #include "compiler/simplify/indirect_calls.hpp"
@@ -72,8 +73,8 @@ Result<std::unique_ptr<llvm::Module>> flatten_kernels(llvm::ArrayRef<Launch> lau
 
 std::unique_ptr<llvm::Module> isolate_kernel(const llvm::Module& flattened, const Launch& launch) {
     std::unique_ptr<llvm::Module> module = clone_kernel(flattened, launch.symbol);
-    if (!resolve_indirect_calls(*module->getFunction(launch.symbol))) return module;
     Simplifier simplifier;
+    if (!resolve_indirect_calls(*module->getFunction(launch.symbol), simplifier)) return module;
     flatten(*module, simplifier);
     return clone_kernel(*module, launch.symbol);
 }
@@ -84,6 +85,7 @@ Variant specialise_kernel(const llvm::Module& isolated, const Launch& launch, st
     Simplifier simplifier;
     fold_target_queries(*module, features);
     simplifier.simplify_finally(entry);
+    if (read_arguments_in_place(entry)) simplifier.simplify(entry);
     Declarations declarations = take_declarations(entry);
     create_shared_arrays(entry);
     untangle_barriers(entry, simplifier);

@@ -175,13 +175,10 @@ struct Launcher<GroupSize, Kernel, std::index_sequence<Positions...>, Arguments.
         }
     }
 
+    /// Each thread has its own copy of the kernel, which a mutable lambda or member may change.
     static void call(const Kernel& kernel, Thread thread, Parameter<Positions, Arguments>... parameters) {
-        if constexpr (std::is_invocable_v<const Kernel&, Thread&, Parameter<Positions, Arguments>&...>) {
-            kernel(thread, parameters...);
-        } else {
-            Kernel own = kernel;  // Each thread changes its own copy of a mutable lambda.
-            own(thread, parameters...);
-        }
+        Kernel own = kernel;
+        own(thread, parameters...);
     }
 
     /// What each thread runs. Only the compiler ever looks at it.

@@ -88,6 +88,8 @@ PointsTo::PointsTo(const llvm::Function& entry) : arguments_(entry.getArg(0)), l
 
 Pointees PointsTo::of(const llvm::Value& value) const {
     if (llvm::isa<llvm::GlobalValue>(value)) return start_of(value);
+    // An odd number is how a pointer to a member function names a virtual one.
+    if (const auto* number = llvm::dyn_cast<llvm::ConstantInt>(&value)) return {.data = number->getValue()[0]};
     if (llvm::isa<llvm::ConstantExpr>(value)) return derive(llvm::cast<llvm::Operator>(value));
     if (const auto* aggregate = llvm::dyn_cast<llvm::ConstantAggregate>(&value)) {
         Pointees pointees;
@@ -107,9 +109,9 @@ void PointsTo::settle(const llvm::Module& module) {
 }
 
 void PointsTo::seed(const llvm::GlobalVariable& global, const llvm::Constant& part, std::int64_t offset) {
-    if (llvm::isa<llvm::ConstantData>(part)) return;
+    if (!can_hold_pointer(part.getType(), layout_)) return;
     if (!llvm::isa<llvm::ConstantAggregate>(part)) {
-        merge(contents_[&global][{offset, 0}], of(part));
+        if (const Pointees held = of(part); !held.empty()) merge(contents_[&global][{offset, 0}], held);
         return;
     }
     auto* structure = llvm::dyn_cast<llvm::StructType>(part.getType());
@@ -190,9 +192,10 @@ Pointees PointsTo::load(const llvm::Value& address, llvm::Type* type) const {
 }
 
 void PointsTo::store(const llvm::Value& address, const llvm::Value& value) {
-    if (!can_hold_pointer(value.getType(), layout_) || llvm::isa<llvm::ConstantData>(value)) return;
+    if (!can_hold_pointer(value.getType(), layout_)) return;
     Pointees stored = of(value);
-    stored.data |= !value.getType()->isPointerTy();
+    stored.data |= !value.getType()->isPointerTy() && !llvm::isa<llvm::Constant>(value);
+    if (stored.empty()) return;
     for (const auto& [object, at] : of(address).objects) {
         changed_ |= merge(contents_[object][at + slots_in(value.getType(), layout_)], stored);
     }
@@ -221,7 +224,7 @@ void PointsTo::copy(const llvm::Value& destination, const llvm::Value& source, c
 }
 
 void PointsTo::add(const llvm::Value& value, const Pointees& more) {
-    if (more.foreign || more.data || !more.objects.empty()) changed_ |= merge(values_[&value], more);
+    if (!more.empty()) changed_ |= merge(values_[&value], more);
 }
 
 bool PointsTo::is_written_by_host(const llvm::Value& object) const {

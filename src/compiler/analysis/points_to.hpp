@@ -26,6 +26,8 @@ struct Pointees {
     bool foreign = false;
     /// It may be plain data. That makes a pointer foreign only if it has no object, since a union can hold either.
     bool data = false;
+
+    [[nodiscard]] bool empty() const { return objects.empty() && !foreign && !data; }
 };
 
 /// Follows pointers through values, local memory and calls, with no regard to order or to the caller.

@@ -28,16 +28,27 @@ void mark(llvm::Instruction& instruction, llvm::StringRef marker) {
     builder.CreateCall(instruction.getModule()->getOrInsertFunction(marker, builder.getVoidTy()));
 }
 
-/// The standard library catches only to tidy up and throw again, so its handlers may simply go.
+/// The standard library catches only to tidy up and throw again, so its handlers do not count.
+const llvm::Instruction* find_user_catch(llvm::Function& function) {
+    for (const llvm::Instruction& instruction : llvm::instructions(function)) {
+        if (callee_name(instruction) == "__cxa_begin_catch" && !call_chain(instruction).empty()) return &instruction;
+    }
+    return nullptr;
+}
+
+/// The whole body gives way to the marker, since one inside it could vanish with a path that only throws.
+void refuse_catching(llvm::Function& function) {
+    const llvm::Instruction* handler = find_user_catch(function);
+    if (handler == nullptr) return;
+    llvm::IRBuilder<> builder(llvm::BasicBlock::Create(function.getContext(), "", &function, &function.front()));
+    builder.SetCurrentDebugLocation(handler->getDebugLoc());
+    llvm::Type* type = function.getReturnType();
+    mark(*builder.CreateRet(type->isVoidTy() ? nullptr : llvm::Constant::getNullValue(type)), catch_marker);
+}
+
 void drop_unwinding(llvm::Function& function) {
-    const bool user_catches = llvm::any_of(llvm::instructions(function), [](const llvm::Instruction& instruction) {
-        return callee_name(instruction) == "__cxa_begin_catch" && !call_chain(instruction).empty();
-    });
     for (llvm::BasicBlock& block : function) {
-        auto* invoke = llvm::dyn_cast<llvm::InvokeInst>(block.getTerminator());
-        if (invoke == nullptr) continue;
-        if (user_catches && invoke->getLandingPadInst()->getNumClauses() > 0) mark(*invoke, catch_marker);
-        llvm::changeToCall(invoke);
+        if (auto* invoke = llvm::dyn_cast<llvm::InvokeInst>(block.getTerminator())) llvm::changeToCall(invoke);
     }
     llvm::EliminateUnreachableBlocks(function);
     function.setPersonalityFn(nullptr);
@@ -56,13 +67,21 @@ llvm::AttributeList without_promises(llvm::AttributeList attributes, unsigned pa
     return attributes.removeRetAttributes(context, promises);
 }
 
+/// std::stable_sort and its kin ask for spare memory in a way that may fail, and work in place when it does.
+bool asks_for_spare_memory(const llvm::CallBase& call) {
+    return callee_name(call).starts_with("_Znw") && callee_name(call).ends_with("nothrow_t") &&
+           call_chain(call).empty();
+}
+
 void clean_instructions(llvm::Function& function) {
     for (llvm::Instruction& instruction : llvm::make_early_inc_range(llvm::instructions(function))) {
         instruction.setMetadata(llvm::LLVMContext::MD_tbaa, nullptr);
         instruction.setMetadata(llvm::LLVMContext::MD_tbaa_struct, nullptr);
         auto* call = llvm::dyn_cast<llvm::CallBase>(&instruction);
         if (call == nullptr) continue;
-        if (llvm::isa<llvm::InstrProfInstBase>(call) || callee_name(*call).starts_with("__ubsan_handle_")) {
+        if (llvm::isa<llvm::InstrProfInstBase>(call) || callee_name(*call).starts_with("__ubsan_handle_") ||
+            asks_for_spare_memory(*call)) {
+            if (!call->use_empty()) call->replaceAllUsesWith(llvm::Constant::getNullValue(call->getType()));
             call->eraseFromParent();
             continue;
         }
@@ -115,6 +134,7 @@ std::unique_ptr<llvm::Module> extract_device_code(llvm::ArrayRef<Launch> launche
             clean_attributes(function);
         }
         if (function.isDeclaration()) continue;
+        refuse_catching(function);
         drop_unwinding(function);
         clean_instructions(function);
     }

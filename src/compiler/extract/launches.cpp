@@ -117,9 +117,12 @@ Result<std::vector<Launch>> find_launches(llvm::Module& host) {
         }
         launches.push_back(std::move(*launch));
     }
-    llvm::stable_sort(launches, [](const Launch& a, const Launch& b) {
-        return std::tie(a.location.file, a.location.line, a.name) < std::tie(b.location.file, b.location.line, b.name);
-    });
+    llvm::DenseMap<const llvm::Function*, std::size_t> positions;
+    for (const auto [position, function] : llvm::enumerate(host)) positions[&function] = position;
+    const auto order = [&](const Launch& launch) {
+        return std::tuple(std::string_view(launch.location.file), launch.location.line, positions[launch.entry]);
+    };
+    llvm::sort(launches, [&](const Launch& a, const Launch& b) { return order(a) < order(b); });
     for (auto [number, launch] : llvm::enumerate(launches)) launch.symbol = symbol_for(launch.name, number);
     return launches;
 }

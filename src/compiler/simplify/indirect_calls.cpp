@@ -3,7 +3,9 @@
 #include "compiler/analysis/points_to.hpp"
 #include "compiler/simplify/throws.hpp"
 
+#include <llvm/ADT/SetVector.h>
 #include <llvm/IR/InstIterator.h>
+#include <llvm/IR/PatternMatch.h>
 
 namespace lanewise::compiler {
 
@@ -18,6 +20,30 @@ struct IndirectCall {
     llvm::CallInst* call;
     std::vector<llvm::Function*> callees;
 };
+
+/// A call through a pointer to a member tests its lowest bit, and if that is set takes the object's first bytes for
+/// a virtual table. Where no member is virtual that path must go, or it would count as following a foreign pointer.
+void rule_out_virtual_members(llvm::Function& entry, Simplifier& simplifier) {
+    namespace pattern = llvm::PatternMatch;
+    const PointsTo points_to(entry);
+    const auto is_function = [](const auto& pointee) {
+        return llvm::isa<llvm::Function>(pointee.first) && pointee.second == Offsets{};
+    };
+    llvm::SetVector<llvm::Function*> changed;
+    for (llvm::Function& function : *entry.getParent()) {
+        for (llvm::Instruction& test : llvm::instructions(function)) {
+            const bool takes_lowest_bit = pattern::match(&test, pattern::m_And(pattern::m_Value(), pattern::m_One())) ||
+                                          (llvm::isa<llvm::TruncInst>(test) && test.getType()->isIntegerTy(1));
+            if (!takes_lowest_bit) continue;
+            const Pointees pointees = points_to.of(*test.getOperand(0));
+            if (pointees.empty() || pointees.foreign || pointees.data || !llvm::all_of(pointees.objects, is_function))
+                continue;
+            test.replaceAllUsesWith(llvm::Constant::getNullValue(test.getType()));
+            changed.insert(&function);
+        }
+    }
+    for (llvm::Function* function : changed) simplifier.simplify(*function);
+}
 
 std::vector<IndirectCall> find_indirect_calls(llvm::Function& entry, const Numbers& numbers) {
     std::vector<IndirectCall> calls;
@@ -75,13 +101,14 @@ void expand(const IndirectCall& indirect, const Numbers& numbers) {
 
 }  // namespace
 
-bool resolve_indirect_calls(llvm::Function& entry) {
+bool resolve_indirect_calls(llvm::Function& entry, Simplifier& simplifier) {
     Numbers numbers;
     llvm::IntegerType* word = llvm::Type::getInt64Ty(entry.getContext());
     for (llvm::Function& function : *entry.getParent()) {
         if (!function.hasAddressTaken()) continue;
         numbers.insert({&function, llvm::ConstantInt::get(word, (numbers.size() + 1) * number_spacing)});
     }
+    if (!numbers.empty()) rule_out_virtual_members(entry, simplifier);
     const std::vector<IndirectCall> calls = find_indirect_calls(entry, numbers);
     for (const IndirectCall& call : calls) expand(call, numbers);
     for (const auto& [function, number] : numbers) {

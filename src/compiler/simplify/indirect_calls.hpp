@@ -1,6 +1,6 @@
 #pragma once
 
-#include <llvm/IR/Function.h>
+#include "compiler/simplify/simplifier.hpp"
 
 namespace lanewise::compiler {
 
@@ -8,6 +8,6 @@ namespace lanewise::compiler {
 /// functions that it may reach. Any other value there is a fault.
 /// Needs: a module that holds one kernel. Guarantees: no function has its address taken, and the only indirect calls
 /// left are through pointers from outside the kernel. Returns whether anything changed.
-bool resolve_indirect_calls(llvm::Function& entry);
+bool resolve_indirect_calls(llvm::Function& entry, Simplifier& simplifier);
 
 }  // namespace lanewise::compiler
