@@ -100,6 +100,23 @@ TEST_CASE("a buffer can be read as vectors", "[numeric]") {
           })) == tabulate(input.size(), [&](Word i) { return input[i ^ 3]; }));
 }
 
+TEST_CASE("a thread reads back what it stored in a struct's field", "[numeric]") {
+    using Pair = Vec<float, 2>;
+    const Device device = GENERATE(every_device());
+    const auto pairs = must(device.upload(std::vector(1000, Pair{1, 2})));
+    const auto other = must(device.alloc<float>(1000));
+    const auto seen = must(device.alloc<float>(1000));
+    // The store between keeps the optimiser from forwarding the value.
+    const auto update = [](Index i, Disjoint<Pair> pair, Disjoint<float> between, Disjoint<float> out) {
+        pair[i][0] = pair[i][1] * 3;
+        between[i] = 5;
+        out[i] = pair[i][0];
+        pair[i][1] = 7;
+    };
+    must(device.launch(1000, update, pairs, other, seen));
+    CHECK(must(seen.read()) == std::vector(1000, 6.F));
+}
+
 TEST_CASE("a division that a processor would trap leaves the process running", "[numeric]") {
     const Device device = GENERATE(every_device());
     const std::vector<int> dividends{7, std::numeric_limits<int>::min(), -9, 5};

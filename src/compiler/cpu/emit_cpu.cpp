@@ -3,6 +3,7 @@
 #include "compiler/cpu/arithmetic.hpp"
 #include "compiler/cpu/entry_point.hpp"
 #include "compiler/cpu/groups.hpp"
+#include "compiler/cpu/index_checks.hpp"
 #include "compiler/cpu/processor.hpp"
 #include "compiler/cpu/prologue.hpp"
 #include "compiler/cpu/scratch.hpp"
@@ -64,7 +65,8 @@ Result<Image> emit_cpu(Kernel kernel, const Target& target) {
     llvm::MDNode* parallel_accesses = cpu::run_whole_group(thread, std::max(kernel.group_size, 1U), collective_sites);
     cpu::simplify_shared_atomics(thread);
 
-    llvm::Function& entry = cpu::make_entry_point(kernel, target, parallel_accesses);
+    llvm::PHINode& index = cpu::make_entry_point(kernel, target, parallel_accesses);
+    llvm::Function& entry = *kernel.entry;
     cpu::select_processor(entry, target);
     const std::uint64_t scratch_bytes = cpu::place_in_scratch(entry, *entry.getArg(3));
     if (scratch_bytes > most_scratch_bytes) {
@@ -73,6 +75,7 @@ Result<Image> emit_cpu(Kernel kernel, const Target& target) {
                        "keep them in a buffer",
                        scratch_bytes >> 20, most_scratch_bytes >> 20);
     }
+    cpu::hoist_index_checks(index);
     drop_unused_declarations(*kernel.module);
     return Image{.cpu = std::move(kernel.module),
                  .sites = std::move(kernel.sites),

@@ -44,7 +44,7 @@ void gather_faults(llvm::Function& function, llvm::AllocaInst& fault, llvm::Basi
 
 }  // namespace
 
-llvm::Function& make_entry_point(Kernel& kernel, const Target& target, llvm::MDNode* parallel_accesses) {
+llvm::PHINode& make_entry_point(Kernel& kernel, const Target& target, llvm::MDNode* parallel_accesses) {
     llvm::Function& function = declare_entry_point(kernel, target);
     function.splice(function.end(), kernel.entry);
     kernel.entry->getArg(0)->replaceAllUsesWith(function.getArg(0));
@@ -88,10 +88,14 @@ llvm::Function& make_entry_point(Kernel& kernel, const Target& target, llvm::MDN
         call->replaceAllUsesWith(id);
         call->eraseFromParent();
     }
+    for (llvm::User* user : id->users()) {
+        if (llvm::isa<llvm::ZExtInst>(user) && user->getType()->isIntegerTy(64))
+            user->replaceAllUsesWith(loop.counter());
+    }
     gather_faults(function, *fault, *next);
     llvm::DominatorTree dominators(function);
     llvm::PromoteMemToReg({fault}, dominators);
-    return function;
+    return *loop.counter();
 }
 
 }  // namespace lanewise::compiler::cpu

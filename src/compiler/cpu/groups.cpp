@@ -1,5 +1,6 @@
 #include "compiler/cpu/groups.hpp"
 
+#include "compiler/cpu/memory_objects.hpp"
 #include "compiler/cpu/parallel_accesses.hpp"
 #include "compiler/cpu/subgroups.hpp"
 #include "compiler/cpu/team.hpp"
@@ -76,7 +77,10 @@ llvm::MDNode* run_whole_group(llvm::Function& entry, std::uint32_t size, const C
         replace_calls(entry, Placeholder::local_id, builder.getInt32(0));
         replace_calls(entry, Placeholder::global_id, group);
         replace_calls(entry, Placeholder::barrier, nullptr);
-        return mark_parallel_accesses(entry, {}, true);
+        const auto is_reused = [](const llvm::Value* object) {
+            return llvm::isa<llvm::AllocaInst>(object) || is_shared_array(object);
+        };
+        return mark_parallel_accesses(entry, is_reused, [](const llvm::BasicBlock*) { return false; });
     }
 
     // The ids go in a block of their own, since the calls that they replace may start the next one.

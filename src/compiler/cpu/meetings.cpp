@@ -1,7 +1,7 @@
 #include "compiler/cpu/meetings.hpp"
 
 #include "compiler/analysis/reconvergence.hpp"
-#include "compiler/cpu/parallel_accesses.hpp"
+#include "compiler/cpu/memory_objects.hpp"
 
 #include <llvm/ADT/PostOrderIterator.h>
 #include <llvm/Analysis/LoopInfo.h>

@@ -1,6 +1,6 @@
 #include "compiler/cpu/scratch.hpp"
 
-#include "compiler/cpu/parallel_accesses.hpp"
+#include "compiler/cpu/memory_objects.hpp"
 
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InstIterator.h>

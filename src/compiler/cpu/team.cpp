@@ -9,6 +9,18 @@
 
 namespace lanewise::compiler::cpu {
 
+namespace {
+
+llvm::MDNode* mark_accesses(const Team& team) {
+    const auto is_reused = [&](const llvm::Value* object) {
+        return llvm::isa<llvm::AllocaInst>(object) && !team.common_memory.contains(object);
+    };
+    return mark_parallel_accesses(*team.function, is_reused,
+                                  [&](const llvm::BasicBlock* block) { return team.meets_at(block); });
+}
+
+}  // namespace
+
 void meet_at(Team& team, llvm::Instruction& first, llvm::Instruction& last, std::uint32_t site) {
     llvm::BasicBlock* meeting = first.getParent()->splitBasicBlock(&first, "meeting");
     if (!last.isTerminator()) meeting->splitBasicBlock(last.getNextNode());
@@ -20,7 +32,7 @@ void run_members_in_turn(Team team) {
     Uniformity uniformity = find_uniformity(team);
     add_optional_meetings(team, uniformity);
     copy_locals_for_members(team);
-    llvm::MDNode* accesses = team.is_innermost ? mark_parallel_accesses(*team.function, team.common_memory) : nullptr;
+    llvm::MDNode* accesses = team.is_innermost ? mark_accesses(team) : nullptr;
     emit_member_loops(team, uniformity, carry_values(team, uniformity), accesses);
     team.member->eraseFromParent();
 }

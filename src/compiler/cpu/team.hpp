@@ -24,7 +24,9 @@ struct Team {
     /// Whether the members are single threads, whose loops are worth vectorising.
     bool is_innermost = true;
 
-    [[nodiscard]] bool meets_at(llvm::BasicBlock* block) const { return meetings.contains(block); }
+    [[nodiscard]] bool meets_at(const llvm::BasicBlock* block) const {
+        return meetings.contains(const_cast<llvm::BasicBlock*>(block));
+    }
 };
 
 /// Moves the instructions from `first` to `last`, in one block, to a meeting of their own.

@@ -1,7 +1,7 @@
 #include "compiler/cpu/uniformity.hpp"
 
 #include "compiler/analysis/divergence.hpp"
-#include "compiler/cpu/parallel_accesses.hpp"
+#include "compiler/cpu/memory_objects.hpp"
 
 #include <llvm/IR/InstIterator.h>
 
@@ -17,7 +17,7 @@ public:
         for (llvm::Instruction& instruction : llvm::instructions(*team.function)) {
             if (!instruction.mayWriteToMemory()) continue;
             for (const llvm::Value* object : objects_accessed_by(instruction)) {
-                add(is_known_object(*object) ? object : nullptr, instruction.getParent());
+                add(is_known_object(object) ? object : nullptr, instruction.getParent());
             }
         }
     }
@@ -25,7 +25,7 @@ public:
     [[nodiscard]] bool may_change(const llvm::LoadInst& load) const {
         return llvm::any_of(objects_accessed_by(load), [&](const llvm::Value* object) {
             if (llvm::isa<llvm::Argument>(object)) return false;
-            return !is_known_object(*object) || ahead_.contains({object, load.getParent()}) ||
+            return !is_known_object(object) || ahead_.contains({object, load.getParent()}) ||
                    ahead_.contains({nullptr, load.getParent()});
         });
     }
