@@ -1,38 +1,39 @@
-add_executable(lanewise main.cpp command_line.cpp process.cpp)
-target_link_libraries(lanewise PRIVATE lanewise_message lanewise_formats)
+find_package(OpenSSL REQUIRED COMPONENTS Crypto)
+find_program(LANEWISE_PTXAS ptxas REQUIRED)
+find_program(LANEWISE_NVDISASM nvdisasm REQUIRED)
+
+add_executable(lanewise
+    bench_llm.cpp
+    build.cpp
+    command_line.cpp
+    compilation.cpp
+    devices.cpp
+    generate.cpp
+    info.cpp
+    inspect.cpp
+    llama_bench.cpp
+    main.cpp
+    process.cpp
+    program_cache.cpp
+    run.cpp
+    tokenize.cpp)
+lanewise_add_kernels(lanewise bench_vecadd.cpp)
+target_link_libraries(lanewise PRIVATE
+    lanewise_core lanewise_engine lanewise_formats lanewise_hub lanewise_tokenizer OpenSSL::Crypto)
 set_source_files_properties(command_line.cpp PROPERTIES
     COMPILE_DEFINITIONS LANEWISE_VERSION="${PROJECT_VERSION}"
     # Optimising CLI11 takes longer than it could ever save.
     COMPILE_OPTIONS -O0)
 
-# Temporary: a command is built once its file exists. Add further files and libraries to its line.
-file(GLOB present CONFIGURE_DEPENDS *.cpp)
-function(command name)
-    cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;KERNELS;LIBRARIES")
-    foreach(file ${arg_SOURCES} ${arg_KERNELS})
-        if(NOT EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${file})
-            return()
-        endif()
-    endforeach()
-    foreach(library ${arg_LIBRARIES})
-        if(NOT TARGET ${library})
-            return()
-        endif()
-    endforeach()
-    if(arg_KERNELS)
-        if(NOT COMMAND lanewise_add_kernels)
-            return()
-        endif()
-        lanewise_add_kernels(lanewise ${arg_KERNELS})
-    endif()
-    target_sources(lanewise PRIVATE ${arg_SOURCES})
-    target_link_libraries(lanewise PRIVATE ${arg_LIBRARIES})
-    set_property(SOURCE main.cpp APPEND PROPERTY COMPILE_DEFINITIONS HAS_${name})
-endfunction()
-
-command(devices SOURCES devices.cpp LIBRARIES lanewise_core)
-command(info SOURCES info.cpp LIBRARIES lanewise_checkpoint lanewise_hub)
-command(tokenize SOURCES tokenize.cpp LIBRARIES lanewise_tokenizer lanewise_hub)
-command(generate SOURCES generate.cpp LIBRARIES lanewise_engine lanewise_tokenizer lanewise_hub)
-command(bench_llm SOURCES bench_llm.cpp LIBRARIES lanewise_engine)
-command(bench_vecadd KERNELS bench_vecadd.cpp LIBRARIES lanewise_core)
+# How `run` and `build` link. Clang's configuration files would give users' programs a search path into our
+# environment, so they are left out and only their sysroot is kept.
+set(link_flags --no-default-config -fuse-ld=lld -static-libstdc++ -static-libgcc -pthread -ldl -Wl,--gc-sections)
+cmake_path(GET LANEWISE_CLANG PARENT_PATH clang_folder)
+set(sysroot ${clang_folder}/../x86_64-conda-linux-gnu/sysroot)
+if(EXISTS ${sysroot})
+    list(APPEND link_flags --sysroot=${sysroot})
+endif()
+list(JOIN link_flags ")\", R\"(" quoted_link_flags)
+configure_file(toolchain.hpp.in toolchain.hpp.in @ONLY)
+file(GENERATE OUTPUT toolchain.hpp INPUT ${CMAKE_CURRENT_BINARY_DIR}/toolchain.hpp.in)
+target_include_directories(lanewise PRIVATE ${CMAKE_CURRENT_BINARY_DIR})

@@ -83,6 +83,8 @@ void add_option(CLI::App& parser, const Option& option) {
     if (is_list(option)) added.take_all();
     if (is_list(option) && is_positional(option)) added.expected(1, -1)->allow_extra_args();
     std::visit([&](const auto* value) { describe(added, value); }, option.value);
+    // Help that explains the default in words stands for a value that would mean nothing to the reader.
+    if (option.help.contains("(default")) added.default_str("");
     if (!option.choices.empty()) added.type_name(joined(option.choices, "|"));
 }
 

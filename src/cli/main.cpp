@@ -14,33 +14,8 @@ constexpr int bad_input_status = 1;
 
 std::vector<Command> every_command() {
     return {
-#ifdef HAS_run
-        run_command(),
-#endif
-#ifdef HAS_build
-        build_command(),
-#endif
-#ifdef HAS_inspect
-        inspect_command(),
-#endif
-#ifdef HAS_devices
-        devices_command(),
-#endif
-#ifdef HAS_generate
-        generate_command(),
-#endif
-#ifdef HAS_tokenize
-        tokenize_command(),
-#endif
-#ifdef HAS_info
-        info_command(),
-#endif
-#ifdef HAS_bench_llm
-        bench_llm_command(),
-#endif
-#ifdef HAS_bench_vecadd
-        bench_vecadd_command(),
-#endif
+        run_command(),      build_command(), inspect_command(),   devices_command(),      generate_command(),
+        tokenize_command(), info_command(),  bench_llm_command(), bench_vecadd_command(),
     };
 }
 
