@@ -1,0 +1,6 @@
+foreach(name group_sum vector_add)
+    add_executable(${name})
+    lanewise_add_kernels(${name} ${name}.cpp)
+    target_link_libraries(${name} PRIVATE lanewise_core)
+    set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/examples)
+endforeach()
