@@ -3,6 +3,7 @@
 #include "compiler/location.hpp"
 #include "compiler/lower/checked_pointers.hpp"
 #include "compiler/lower/element_loops.hpp"
+#include "compiler/lower/vec_alignment.hpp"
 #include "compiler/placeholder.hpp"
 
 #include <llvm/ADT/PostOrderIterator.h>
@@ -78,6 +79,7 @@ std::vector<FaultSite> lower_checks(llvm::Function& entry) {
     if (!checks.empty()) accumulate_faults(entry, checks);
     for (llvm::CallInst* requirement : calls_to(entry, Placeholder::require)) requirement->eraseFromParent();
     lower_checked_pointers(entry);
+    align_vec_accesses(entry);
     return sites;
 }
 

@@ -1,5 +1,6 @@
 #include "compiler/lower/element_loops.hpp"
 
+#include "compiler/lower/vec_alignment.hpp"
 #include "compiler/placeholder.hpp"
 #include "compiler/simplify/simplifier.hpp"
 
@@ -9,7 +10,6 @@
 #include <llvm/Analysis/ScalarEvolution.h>
 #include <llvm/Analysis/TargetLibraryInfo.h>
 #include <llvm/Analysis/TargetTransformInfo.h>
-#include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/Dominators.h>
 #include <llvm/Transforms/Utils/LoopSimplify.h>
 #include <llvm/Transforms/Utils/LoopUtils.h>
@@ -32,13 +32,24 @@ bool is_same_in_each_pass(const llvm::Value* value, const llvm::Loop& loop, unsi
                         [&](const llvm::Value* operand) { return is_same_in_each_pass(operand, loop, depth - 1); });
 }
 
+/// Where `address` starts from: a pointer that the loop steps, or the base of an offset.
+const llvm::Value* origin_of(const llvm::Value* address, const llvm::Loop& loop) {
+    if (const auto* step = llvm::dyn_cast<llvm::GetElementPtrInst>(address)) return step->getPointerOperand();
+    const auto* phi = llvm::dyn_cast<llvm::PHINode>(address);
+    const llvm::BasicBlock* before = loop.getLoopPredecessor();
+    const bool is_stepped = phi != nullptr && phi->getParent() == loop.getHeader() && before != nullptr;
+    return is_stepped ? phi->getIncomingValueForBlock(before) : nullptr;
+}
+
 bool steps_through_element(const llvm::Instruction& access, const llvm::Loop& loop) {
     const llvm::Value* address = llvm::getLoadStorePointerOperand(&access);
     if (address == nullptr || is_same_in_each_pass(address, loop)) return false;
-    llvm::SmallVector<const llvm::Value*> objects;
-    llvm::getUnderlyingObjects(address, objects);
-    return objects.size() == 1 && placeholder_of(*objects.front()) == Placeholder::checked &&
-           is_same_in_each_pass(objects.front(), loop);
+    for (; address != nullptr; address = origin_of(address, loop)) {
+        if (placeholder_of(*address) == Placeholder::checked || indexes_vecs(*address)) {
+            return is_same_in_each_pass(address, loop);
+        }
+    }
+    return false;
 }
 
 /// The loop's size in instructions, or 0 for a loop to leave alone.
