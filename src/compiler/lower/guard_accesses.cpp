@@ -4,6 +4,7 @@
 
 #include <lanewise/detail/abi.hpp>
 
+#include <llvm/Analysis/AliasAnalysis.h>
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InstIterator.h>
@@ -38,7 +39,7 @@ bool are_apart(const llvm::Instruction& first, const llvm::Instruction& second) 
     const llvm::Value* b = llvm::getUnderlyingObject(llvm::getLoadStorePointerOperand(&second));
     const auto is_view = [](const llvm::Value* object) { return placeholder_of(*object) == Placeholder::view; };
     const auto is_known = [&](const llvm::Value* object) {
-        return is_view(object) || llvm::isa<llvm::AllocaInst, llvm::GlobalVariable, llvm::Argument>(object);
+        return is_view(object) || llvm::isIdentifiedObject(object);
     };
     if (a == b || !is_known(a) || !is_known(b)) return false;
     if (!is_view(a) || !is_view(b)) return true;
