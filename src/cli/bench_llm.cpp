@@ -1,0 +1,148 @@
+// lanewise bench llm: times decoding, with sampling and each token's return to the host.
+
+#include <lanewise/lanewise.hpp>
+
+#include "cli/command.hpp"
+#include "cli/llama_bench.hpp"
+#include "cli/scratch_folder.hpp"
+#include "cli/stopwatch.hpp"
+#include "llm/checkpoint/random_model.hpp"
+#include "llm/engine/model.hpp"
+#include "message/message.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <cstdio>
+#include <memory>
+#include <numeric>
+
+namespace lanewise::cli {
+namespace {
+
+struct Options {
+    std::string model, llama_bench, device;
+    DecodeWork work;
+};
+
+struct Measurement {
+    Rate rate;
+    double memory_bytes;  ///< What the device lost between loading and the last token.
+    double weight_bytes, cache_bytes;
+};
+
+std::string shape_names() {
+    std::string names;
+    for (const llm::RandomModel& model : llm::benchmark_models()) names += (names.empty() ? "" : ", ") + model.name;
+    return names;
+}
+
+Rate rate_of(const std::vector<double>& samples) {
+    const auto count = static_cast<double>(samples.size());
+    const double mean = std::accumulate(samples.begin(), samples.end(), 0.0) / count;
+    double squares = 0;
+    for (const double sample : samples) squares += (sample - mean) * (sample - mean);
+    return {mean, samples.size() > 1 ? std::sqrt(squares / (count - 1)) : 0};
+}
+
+/// The matrices as the file stores them; norms and biases are too small to matter.
+double weight_bytes(const llm::Checkpoint& checkpoint) {
+    std::size_t bytes =
+        checkpoint.token_embedding.bytes.size() + (checkpoint.output ? checkpoint.output->bytes.size() : 0);
+    for (const llm::LayerWeights& layer : checkpoint.layers) {
+        for (const llm::Affine* part :
+             {&layer.query, &layer.key, &layer.value, &layer.attention_output, &layer.up, &layer.down}) {
+            bytes += part->weight.bytes.size();
+        }
+        if (layer.gate) bytes += layer.gate->weight.bytes.size();
+    }
+    return static_cast<double>(bytes);
+}
+
+Result<Measurement> measure(const Device& device, const llm::Checkpoint& checkpoint, const DecodeWork& work) {
+    const auto free_before = static_cast<double>(LW_TRY(device.free_memory()));
+    llm::Model model = LW_TRY(llm::Model::load(device, checkpoint, {work.depth + work.tokens}));
+    std::vector<std::uint32_t> prompt(work.depth + 1);
+    for (std::uint32_t i = 0; i < prompt.size(); ++i) prompt[i] = (i * 7919 + 1) % checkpoint.config.vocabulary;
+    LW_TRY(model.append(prompt));
+
+    std::vector<double> rates;
+    for (std::uint64_t run = 0; run <= work.repetitions; ++run) {
+        model.truncate(prompt.size());
+        const Stopwatch stopwatch;
+        LW_TRY(model.generate(work.tokens, {.temperature = 0.8F, .seed = run}, [](std::uint32_t) { return true; }));
+        if (run > 0) rates.push_back(work.tokens / stopwatch.seconds());  // The first run loads the kernels.
+    }
+    return Measurement{rate_of(rates), free_before - static_cast<double>(LW_TRY(device.free_memory())),
+                       weight_bytes(checkpoint), static_cast<double>(model.cache_bytes())};
+}
+
+void print(const Options& options, const DeviceInfo& device, const Measurement& ours) {
+    constexpr double mebibyte = 1 << 20;
+    std::printf("model      %s\ndevice     %s (%s)\n", options.model.c_str(), device.name.c_str(),
+                device.model.c_str());
+    std::printf("work       %u tokens from position %u, %u times\n", options.work.tokens, options.work.depth,
+                options.work.repetitions);
+    if (device.kind != DeviceKind::cpu) {
+        std::printf("memory     %.0f MiB, for %.0f MiB of weights and %.0f MiB of cache (%+.1f%%)\n",
+                    ours.memory_bytes / mebibyte, ours.weight_bytes / mebibyte, ours.cache_bytes / mebibyte,
+                    100 * (ours.memory_bytes / (ours.weight_bytes + ours.cache_bytes) - 1));
+    }
+    std::printf("lanewise   %.1f ± %.1f tokens/s\n", ours.rate.mean, ours.rate.deviation);
+    std::fflush(stdout);
+}
+
+Result<void> bench_file(const Options& options, const Device& device, const std::filesystem::path& path) {
+    const Measurement ours = LW_TRY(measure(device, LW_TRY(llm::open_checkpoint(path)), options.work));
+    print(options, device.info(), ours);
+    if (options.llama_bench.empty()) return {};
+
+    const PeerResult peer = LW_TRY(run_llama_bench(options.llama_bench, path, device.info(), options.work));
+    std::printf("llama.cpp  %.1f ± %.1f tokens/s (%s)\n", peer.rate.mean, peer.rate.deviation, peer.build.c_str());
+    std::printf("ratio      %.2f\n", ours.rate.mean / peer.rate.mean);
+    return {};
+}
+
+Result<void> bench(const Options& options) {
+    const DecodeWork& work = options.work;
+    if (work.tokens == 0 || work.repetitions == 0 || work.depth + work.tokens < work.depth) {
+        return failure(ErrorKind::invalid_argument,
+                       "--tokens and --repetitions must be 1 or more, and --depth plus --tokens below 2^32");
+    }
+    const Device device = LW_TRY(Device::open(options.device));
+    if (std::error_code ignored; std::filesystem::exists(options.model, ignored)) {
+        return bench_file(options, device, options.model);
+    }
+
+    const auto shapes = llm::benchmark_models();
+    const auto shape = std::ranges::find(shapes, options.model, &llm::RandomModel::name);
+    if (shape == shapes.end()) {
+        return failure(ErrorKind::not_found, "{}: no such file, and not one of the shapes {}", options.model,
+                       shape_names());
+    }
+    const ScratchFolder folder = LW_TRY(ScratchFolder::create());
+    const std::filesystem::path path = folder / (shape->name + ".gguf");
+    std::fprintf(stderr, "writing random weights to %s\n", path.c_str());
+    LW_TRY(llm::write_random_gguf(*shape, path, 0));
+    return bench_file(options, device, path);
+}
+
+}  // namespace
+
+Command bench_llm_command() {
+    const auto options = std::make_shared<Options>();
+    return {
+        "bench llm",
+        "Time a language model's decoding, alone or beside llama.cpp",
+        {
+            {"MODEL", "A GGUF file, or for random weights one of " + shape_names(), &options->model, true},
+            {"--llama-bench", "The path of a llama-bench to run on the same file", &options->llama_bench},
+            {"--tokens", "Tokens to generate in each run", &options->work.tokens},
+            {"--depth", "Positions already in the cache", &options->work.depth},
+            {"--repetitions", "Timed runs", &options->work.repetitions},
+            {"--device", "cuda[:N] or cpu (default: the best present)", &options->device},
+        },
+        [options] { return bench(*options); },
+    };
+}
+
+}  // namespace lanewise::cli

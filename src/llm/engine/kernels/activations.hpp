@@ -1,0 +1,105 @@
+#pragma once
+// Writing and reading the vectors that pass between launches. See ActivationLayout.
+
+#include <lanewise/group.hpp>
+#include <lanewise/numeric.hpp>
+
+#include "llm/engine/geometry.hpp"
+#include "llm/engine/kernels/hardware.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <cstdint>
+
+namespace lanewise::llm {
+
+/// A vector in f32, as float weights read it.
+struct PlainInput {
+    const Word4* words;
+
+    /// The range of an activation buffer that holds this form, in floats.
+    static constexpr std::uint32_t first(ActivationLayout layout) { return layout.values(); }
+    static constexpr std::uint32_t last(ActivationLayout layout) { return layout.floats(); }
+    static PlainInput at(const Word4* words, ActivationLayout /*layout*/) { return {words}; }
+};
+
+/// A vector rounded to 8 bits, as quantised weights read it.
+struct RoundedInput {
+    const Word4* blocks;
+    const Float2* scales;  ///< Of two blocks.
+
+    static constexpr std::uint32_t first(ActivationLayout /*layout*/) { return 0; }
+    static constexpr std::uint32_t last(ActivationLayout layout) { return layout.squares(); }
+    static RoundedInput at(const Word4* words, ActivationLayout layout) {
+        return {words, reinterpret_cast<const Float2*>(words + layout.blocks)};
+    }
+
+    /// The dot product of blocks `2 * pair` and `2 * pair + 1` with 32 signed bytes, each half under its own factor.
+    [[nodiscard]] float dot(std::uint32_t pair, Word4 low, Word4 high, float low_factor = 1,
+                            float high_factor = 1) const {
+        const Float2 scale = scales[pair];
+        return static_cast<float>(dot_block(blocks[2 * pair], low)) * (scale[0] * low_factor) +
+               static_cast<float>(dot_block(blocks[2 * pair + 1], high)) * (scale[1] * high_factor);
+    }
+
+private:
+    static std::int32_t dot_block(Word4 a, Word4 b) {
+        return dot4_i8(a[3], b[3], dot4_i8(a[2], b[2], dot4_i8(a[1], b[1], dot4_i8(a[0], b[0]))));
+    }
+};
+
+/// The largest magnitude of a block. Comparing bits keeps a NaN, which then reaches the logits and is reported.
+inline float largest_magnitude(const float* block) {
+    std::uint32_t top = std::bit_cast<std::uint32_t>(1e-30F);
+    LW_UNROLL
+    for (std::uint32_t i = 0; i < block_values; ++i) {
+        top = std::max(top, std::bit_cast<std::uint32_t>(block[i]) & 0x7FFF'FFFFU);
+    }
+    return std::bit_cast<float>(top);
+}
+
+/// Four values, times `factor`, as signed bytes.
+inline std::uint32_t round_to_bytes(const float* values, float factor) {
+    constexpr float integer_in_low_bits = 0x1.8p23F;
+    std::uint32_t word = 0;
+    LW_UNROLL
+    for (std::uint32_t i = 0; i < 4; ++i) {
+        word |= (std::bit_cast<std::uint32_t>(values[i] * factor + integer_in_low_bits) & 0xFFU) << 8 * i;
+    }
+    return word;
+}
+
+/// One thread's element of a vector that its group writes.
+struct Element {
+    std::uint32_t index;  ///< Among the group's elements; beyond their count where the thread has none.
+    float value;
+    float gain = 1;  ///< The weight of the RMS norm that follows. Its readers divide by the root mean square.
+};
+
+/// Writes the `count` elements from `first` in both forms. Both are whole blocks. Every thread must call it.
+template <std::uint32_t Capacity, std::uint32_t Threads>
+void publish(Group<Threads> group, Unchecked<float> out, std::uint32_t first, std::uint32_t count, Element element) {
+    static_assert(Capacity <= Threads);
+    const auto layout = ActivationLayout::of_buffer(out.size());
+    const auto values = group.template shared<float, Capacity>().unchecked();
+    const auto squares = group.template shared<float, Capacity>().unchecked();
+    if (element.index < count) {
+        values[element.index] = out[layout.values() + first + element.index] = element.value * element.gain;
+        squares[element.index] = element.value * element.value;
+    }
+    group.barrier();
+
+    // Four threads share a block, a word each.
+    const std::uint32_t word = group.local_id();
+    if (word >= count / 4) return;
+    const std::uint32_t block = word / 4;
+    const float scale = largest_magnitude(&values[block * block_values]) * (1.F / 127);
+    out[first / 4 + word] = std::bit_cast<float>(round_to_bytes(&values[word * 4], fast_reciprocal(scale)));
+    const float square = tree_sum<block_values>(&squares[block * block_values]);
+    if (word % 4 == 0) {
+        out[layout.scales() + first / block_values + block] = scale;
+        out[layout.squares() + first / block_values + block] = square;
+    }
+}
+
+}  // namespace lanewise::llm

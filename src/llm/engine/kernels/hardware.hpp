@@ -1,0 +1,62 @@
+#pragma once
+// Cache hints and approximate arithmetic: one instruction on NVIDIA GPUs, plain C++ elsewhere.
+
+#include <lanewise/ptx.hpp>
+#include <lanewise/target.hpp>
+#include <lanewise/vec.hpp>
+
+#include <bit>
+#include <cmath>
+#include <cstdint>
+
+namespace lanewise::llm {
+
+using Word2 = Vec<std::uint32_t, 2>;
+using Word4 = Vec<std::uint32_t, 4>;
+using Float2 = Vec<float, 2>;
+using Float4 = Vec<float, 4>;
+/// Floats that the CPU keeps in one register.
+template <std::uint32_t N>
+using FloatLanes = float __attribute__((ext_vector_type(N)));
+
+inline bool on_nvidia() { return target::has(target::Feature::ptx); }
+
+/// Reads from a buffer a value that will not be wanted again soon, so that it leaves the caches first.
+template <class T>
+T load_once(const T& value) {
+    if (!on_nvidia()) return value;
+    if constexpr (sizeof(T) == 2) {
+        return ptx<"ld.global.cs.b16 %0, [%1];", T>(&value);
+    } else if constexpr (sizeof(T) == 8) {
+        return std::bit_cast<T>(ptx<"ld.global.cs.v2.b32 {%0, %1}, [%2];", Word2>(&value));
+    } else {
+        return std::bit_cast<T>(ptx<"ld.global.cs.v4.b32 {%0, %1, %2, %3}, [%4];", Word4>(&value));
+    }
+}
+
+/// Within 2 ulp; results too small to be normal become zero.
+inline float fast_exp2(float x) {
+    return on_nvidia() ? pure_ptx<"ex2.approx.ftz.f32 %0, %1;", float>(x) : std::exp2(x);
+}
+
+/// Within 1 ulp.
+inline float fast_reciprocal(float x) {
+    return on_nvidia() ? pure_ptx<"rcp.approx.ftz.f32 %0, %1;", float>(x) : 1.F / x;
+}
+
+/// Within 2 ulp.
+inline float fast_inverse_root(float x) {
+    return on_nvidia() ? pure_ptx<"rsqrt.approx.ftz.f32 %0, %1;", float>(x) : 1.F / std::sqrt(x);
+}
+
+/// The sum of `N` floats `stride` apart, added as a tree so that the additions overlap.
+template <std::uint32_t N>
+float tree_sum(const float* first, std::uint32_t stride = 1) {
+    if constexpr (N == 1) {
+        return *first;
+    } else {
+        return tree_sum<N / 2>(first, stride) + tree_sum<N / 2>(first + N / 2 * stride, stride);
+    }
+}
+
+}  // namespace lanewise::llm

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <lanewise/lanewise.hpp>
+
+#include <cstdint>
+
+namespace lanewise::llm {
+
+/// How the heavy kernels divide their work.
+enum class Schedule : std::uint8_t {
+    gpu,  ///< Hundreds of threads share a tile or a head. It runs on every device, but slowly on the CPU.
+    cpu,  ///< One thread takes a tile or a head, with SIMD.
+};
+
+/// Where the engine's kernels run, and how.
+struct Launcher {
+    Stream stream;
+    Schedule schedule;
+    std::uint32_t compute_units;
+
+    static Launcher for_device(const Device& device) {
+        const DeviceInfo& info = device.info();
+        return {device.stream(), info.kind == DeviceKind::cpu ? Schedule::cpu : Schedule::gpu, info.compute_units};
+    }
+};
+
+/// `optional`, or where there is no such buffer, none of the elements of `other`: a kernel sees an empty view.
+inline Result<BufferSlice<float>> or_empty(const BufferSlice<float>& optional, const BufferSlice<float>& other) {
+    return optional.size() != 0 ? optional : other.slice(0, 0);
+}
+
+}  // namespace lanewise::llm

@@ -1,0 +1,135 @@
+#include "llm/engine/weights/packer.hpp"
+
+#include "llm/engine/weights/weight_type.hpp"
+
+#include <algorithm>
+#include <cstring>
+#include <future>
+#include <thread>
+
+namespace lanewise::llm {
+namespace {
+
+constexpr std::size_t alignment_floats = 64;
+constexpr std::size_t staging_floats = std::size_t{8} << 20;
+/// Below this much work, starting a thread costs more than it saves.
+constexpr std::size_t floats_per_thread = std::size_t{1} << 18;
+
+/// Calls `work(i)` for each `i` below `count`, on up to `threads` threads.
+template <class Work>
+void for_each_in_parallel(std::size_t count, std::size_t threads, const Work& work) {
+    threads = std::max<std::size_t>(1, std::min<std::size_t>(threads, std::thread::hardware_concurrency()));
+    std::vector<std::future<void>> parts;
+    parts.reserve(threads);
+    for (std::size_t part = 0; part < threads; ++part) {
+        // Deferred work runs in wait(): the first part, and any for which no thread is to be had.
+        const auto policy = part == 0 ? std::launch::deferred : std::launch::async | std::launch::deferred;
+        parts.push_back(std::async(policy, [&, part] {
+            for (std::size_t i = count * part / threads; i < count * (part + 1) / threads; ++i) work(i);
+        }));
+    }
+    for (const auto& part : parts) part.wait();
+}
+
+/// Packs up to `tile_rows` rows. What they do not fill, below or to the right, is zero.
+template <WeightType W>
+void pack_tile(std::span<const SourceRow> rows, std::span<typename W::Strip> tile) {
+    std::memset(static_cast<void*>(tile.data()), 0, tile.size_bytes());
+    std::vector<float> decoded;
+    for (std::uint32_t row = 0; row < rows.size(); ++row) {
+        const Tensor& tensor = *rows[row].weight;
+        std::span<const std::byte> bytes = tensor.row(rows[row].index);
+        if (tensor.type != W::type) {
+            decoded.resize(tensor.columns);
+            formats::decode(tensor.type, bytes, decoded);
+            bytes = std::as_bytes(std::span(decoded));
+        }
+        const std::size_t whole = bytes.size() / W::file_bytes;
+        for (std::size_t strip = 0; strip < whole; ++strip) W::pack(&bytes[strip * W::file_bytes], tile[strip], row);
+        if (whole < tile.size()) {
+            std::byte last[W::file_bytes] = {};
+            std::ranges::copy(bytes.subspan(whole * W::file_bytes), last);
+            W::pack(last, tile[whole], row);
+        }
+    }
+}
+
+}  // namespace
+
+std::vector<SourceRow> rows_of(const Tensor& weight, const std::optional<Tensor>& bias) {
+    std::vector<SourceRow> rows(weight.rows);
+    for (std::uint32_t index = 0; index < weight.rows; ++index) rows[index] = {&weight, bias ? &*bias : nullptr, index};
+    return rows;
+}
+
+Result<BufferSlice<float>> Packer::take(std::size_t floats) {
+    const std::size_t offset = std::exchange(used_, used_ + round_up(floats, alignment_floats));
+    return measures() ? BufferSlice<float>{} : memory_.slice(offset, floats);
+}
+
+template <class W>
+Result<BufferSlice<float>> Packer::add_tiles(std::span<const SourceRow> rows) {
+    using Strip = W::Strip;
+    static_assert(alignof(Strip) <= __STDCPP_DEFAULT_NEW_ALIGNMENT__);
+    const std::size_t strips = divide_up(rows.front().weight->columns, strip_columns<W>);
+    const std::size_t tile_floats = strips * sizeof(Strip) / sizeof(float);
+    const std::size_t tiles = divide_up(rows.size(), tile_rows);
+    const auto place = LW_TRY(take(round_up(tiles, 2) * tile_floats));
+    if (measures()) return place;
+
+    const std::size_t tiles_at_once = divide_up(staging_floats, tile_floats);
+    for (std::size_t first = 0; first < tiles; first += tiles_at_once) {
+        const std::size_t count = std::min(tiles_at_once, tiles - first);
+        const std::size_t floats = count * tile_floats;
+        if (staging_.size() < floats) staging_.resize(floats);
+        for_each_in_parallel(count, floats / floats_per_thread, [&](std::size_t tile) {
+            const auto rest = rows.subspan((first + tile) * tile_rows);
+            pack_tile<W>(rest.first(std::min<std::size_t>(tile_rows, rest.size())),
+                         {reinterpret_cast<Strip*>(&staging_[tile * tile_floats]), strips});
+        });
+        LW_TRY(stream_.write(LW_TRY(place.slice(first * tile_floats, floats)), std::span(staging_).first(floats)));
+    }
+    return place;
+}
+
+Result<BufferSlice<float>> Packer::add_bias(std::span<const SourceRow> rows) {
+    if (std::ranges::none_of(rows, [](const SourceRow& row) { return row.bias != nullptr; })) return {};
+    const auto place = LW_TRY(take(rows.size()));
+    if (measures()) return place;
+
+    std::vector<float> bias(rows.size());
+    for (std::size_t row = 0; row < rows.size(); ++row) {
+        const Tensor* source = rows[row].bias;
+        if (source == nullptr) continue;
+        const formats::ElementLayout& layout = formats::layout_of(source->type);
+        const std::size_t block = rows[row].index / layout.block_values;
+        staging_.resize(std::max<std::size_t>(staging_.size(), layout.block_values));
+        formats::decode(source->type, source->bytes.subspan(block * layout.block_bytes, layout.block_bytes),
+                        std::span(staging_).first(layout.block_values));
+        bias[row] = staging_[rows[row].index % layout.block_values];
+    }
+    LW_TRY(stream_.write(place, bias));
+    return place;
+}
+
+Result<Linear> Packer::add_linear(std::span<const SourceRow> rows) {
+    const Tensor& first = *rows.front().weight;
+    const bool alike = std::ranges::all_of(rows, [&](const SourceRow& row) { return row.weight->type == first.type; });
+    const formats::ElementType type = alike ? first.type : formats::ElementType::f32;
+    auto tiles = LW_TRY(with_weight_type(type, [&]<WeightType W> { return add_tiles<W>(rows); }));
+    return Linear{{type, static_cast<std::uint32_t>(rows.size()), first.columns, std::move(tiles)},
+                  LW_TRY(add_bias(rows))};
+}
+
+Result<BufferSlice<float>> Packer::add_floats(const Tensor& tensor, std::uint32_t rows) {
+    const std::size_t count = std::size_t{rows} * tensor.columns;
+    const auto place = LW_TRY(take(count));
+    if (measures()) return place;
+
+    std::vector<float> values(count);
+    formats::decode(tensor.type, tensor.bytes.first(rows * tensor.row(0).size()), values);
+    LW_TRY(stream_.write(place, values));
+    return place;
+}
+
+}  // namespace lanewise::llm

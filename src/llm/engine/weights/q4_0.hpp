@@ -1,0 +1,46 @@
+#pragma once
+
+#include "formats/element_type.hpp"
+#include "llm/engine/weights/quantised.hpp"
+
+#include <cstddef>
+#include <cstring>
+
+namespace lanewise::llm {
+
+/// 32 four-bit values under one scale. Byte `i` holds values `i` and `i + 16`, in two's complement once packed.
+struct Q4_0 : QuantisedWeights {
+    static constexpr formats::ElementType type = formats::ElementType::q4_0;
+    static constexpr std::uint32_t strip_pieces = 1;
+    static constexpr std::uint32_t file_bytes = 18;
+    static constexpr std::uint32_t batch = 3;
+
+    struct Piece {
+        Word4 quants;
+        half scale;
+    };
+    struct Strip {
+        Word4 quants[tile_rows];
+        half scales[tile_rows];
+    };
+
+    static void pack(const std::byte* file, Strip& strip, std::uint32_t row) {
+        std::memcpy(&strip.scales[row], file, 2);
+        std::memcpy(&strip.quants[row], file + 2, 16);
+        for (std::uint32_t& word : strip.quants[row]) word ^= 0x8888'8888U;  // The file stores each value plus 8.
+    }
+
+    static Piece load(const Strip& strip, std::uint32_t /*piece*/, std::uint32_t row) {
+        return {load_once(strip.quants[row]), load_once(strip.scales[row])};
+    }
+
+    static void accumulate(Sum& sum, const Piece& piece, Input input, std::uint32_t index) {
+        sum += piece.scale * (1.F / 16) * input.dot(index, nibbles(piece.quants, 0), nibbles(piece.quants, 1));
+    }
+
+    static float value(const Strip& strip, std::uint32_t row, std::uint32_t column) {
+        return strip.scales[row] * (1.F / 16) * signed_byte(nibbles(strip.quants[row], column / 16), column % 16);
+    }
+};
+
+}  // namespace lanewise::llm

@@ -1,0 +1,29 @@
+#pragma once
+// A transformer in double precision, written from its definition. It shares no code with the kernels.
+
+#include "llm/checkpoint/checkpoint.hpp"
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+namespace lanewise::test {
+
+using Doubles = std::vector<double>;
+
+Doubles decoded_row(const llm::Tensor& tensor, std::uint32_t row = 0);
+Doubles multiply(const llm::Tensor& matrix, const Doubles& x);
+double silu(double x);
+double gelu(double x);
+
+/// One head's attention: `keys[p]` and `values[p]` are position p's vectors.
+Doubles attend_head(std::span<const double> query, const std::vector<Doubles>& keys,
+                    const std::vector<Doubles>& values);
+
+/// The logits that follow `tokens`.
+Doubles reference_logits(const llm::Checkpoint& checkpoint, std::span<const std::uint32_t> tokens);
+
+/// ‖got − want‖ / ‖want‖. NaN, which fails every bound, where the sizes differ.
+double relative_error(std::span<const float> got, const Doubles& want);
+
+}  // namespace lanewise::test
