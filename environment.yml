@@ -22,6 +22,11 @@ dependencies:
   - cuda-nvvm-tools=13.0
   - cuda-nvcc-tools=13.0
   - cuda-nvdisasm=13.0
+  # WebGPU, with Mesa's software adapter for machines that have no GPU
+  - wgpu-native=27.0.4.0
+  - webgpu-headers=0.0.0.2024.11.12.bac5208
+  - libvulkan-loader=1.4.357.0
+  - mesa-lavapipe=26.1.6
   # Libraries
   - simdjson=4.6.11
   - nlohmann_json=3.12.0
