@@ -12,7 +12,7 @@ namespace lanewise {
 /// Every lane must reach each call below `is_leader` together.
 class Subgroup {
 public:
-    /// A power of two, and a constant in each image: 32 on `cuda` and `cpu`. Portable code assumes no value.
+    /// A power of two: the constant 32 on `cuda` and `cpu`, and the adapter's on `webgpu`.
     [[nodiscard]] std::uint32_t size() const { return detail::lanewise_subgroup_size(); }
     /// This subgroup's number in its group, and how many the group has.
     [[nodiscard]] std::uint32_t id() const { return detail::lanewise_local_id() / size(); }

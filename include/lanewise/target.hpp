@@ -17,6 +17,7 @@ enum class Feature : std::uint8_t {
     sm_90a,  ///< Hopper itself.
     avx2,    ///< The `cpu` device, with x86-64-v3 or later.
     avx512,  ///< The `cpu` device, with x86-64-v4.
+    wgsl,    ///< The `webgpu` device.
 };
 
 /// A constant in each image of a kernel, so the branch not taken is never built. False in host code.

@@ -38,7 +38,7 @@ struct FaultSite {
     std::uint32_t column;
 };
 
-enum class ImageKind : std::uint32_t { ptx, cpu };
+enum class ImageKind : std::uint32_t { ptx, cpu, wgsl };
 
 /// An image's `level` on the CPU. A processor runs the highest that it supports.
 enum class CpuLevel : std::uint32_t {
@@ -58,16 +58,16 @@ inline constexpr std::uint32_t image_exact_architecture = 2;
 
 /// A kernel as built for one target.
 struct KernelImage {
-    const void* code;     ///< PTX text that ends in a zero, or a CpuEntry. Null where `refusal` is set.
+    const void* code;     ///< PTX or WGSL that ends in a zero, or a CpuEntry. Null where `refusal` is set.
     const char* refusal;  ///< Why the kernel cannot exist on this target.
     const FaultSite* sites;
     std::uint32_t site_count;
     ImageKind kind;
     std::uint32_t level;  ///< The compute capability times ten, or a CpuLevel.
     std::uint32_t flags;
-    std::uint32_t memory_bytes;       ///< Dynamic shared memory for PTX; scratch on the CPU.
-    std::uint32_t threads_per_group;  ///< PTX: the block size.
-    std::uint32_t indices_per_group;  ///< PTX, for a launch over indices: how many of them one block covers.
+    std::uint32_t memory_bytes;       ///< Dynamic shared memory for PTX; all of it for WGSL; scratch on the CPU.
+    std::uint32_t threads_per_group;  ///< On a GPU, the size of a group.
+    std::uint32_t indices_per_group;  ///< On a GPU, for a launch over indices: how many of them one group covers.
     std::uint32_t ptx_version;        ///< Times ten: 78 for `.version 7.8`.
 };
 
