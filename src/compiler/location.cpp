@@ -45,11 +45,14 @@ std::vector<Frame> frames_of(const llvm::Instruction& instruction) {
 }  // namespace
 
 std::vector<Frame> call_chain(const llvm::Instruction& instruction) {
-    for (const llvm::Instruction* near = &instruction; near != nullptr; near = near->getNextNode()) {
-        if (auto frames = frames_of(*near); !frames.empty()) return frames;
+    constexpr int max_distance = 64;
+    const llvm::Instruction* after = &instruction;
+    for (int distance = 0; after != nullptr && distance < max_distance; ++distance, after = after->getNextNode()) {
+        if (auto frames = frames_of(*after); !frames.empty()) return frames;
     }
-    for (const llvm::Instruction* near = instruction.getPrevNode(); near != nullptr; near = near->getPrevNode()) {
-        if (auto frames = frames_of(*near); !frames.empty()) return frames;
+    const llvm::Instruction* before = instruction.getPrevNode();
+    for (int distance = 0; before != nullptr && distance < max_distance; ++distance, before = before->getPrevNode()) {
+        if (auto frames = frames_of(*before); !frames.empty()) return frames;
     }
     return {};
 }

@@ -25,7 +25,8 @@ std::vector<llvm::CallBase*> calls_with_bodies(llvm::Function& function) {
 /// reaches that function, where mutual recursion has become direct.
 class Flattener {
 public:
-    explicit Flattener(Simplifier& simplifier) : simplifier_(simplifier) {}
+    Flattener(Simplifier& simplifier, std::size_t max_instructions)
+        : simplifier_(simplifier), max_instructions_(max_instructions) {}
 
     void visit(llvm::Function& function) {
         if (!summaries_.try_emplace(&function).second) return;
@@ -60,7 +61,7 @@ private:
             visit(callee);
             const Summary summary = summaries_[&callee];
             if (!summary.can_be_inlined || (summary.has_indirect_calls && !as_written)) continue;
-            if (instructions + summary.instructions > max_kernel_instructions) continue;
+            if (instructions + summary.instructions > max_instructions_) continue;
             llvm::InlineFunctionInfo info;
             if (!llvm::InlineFunction(*call, info).isSuccess()) continue;
             instructions += summary.instructions;
@@ -79,18 +80,19 @@ private:
     }
 
     Simplifier& simplifier_;
+    std::size_t max_instructions_;
     llvm::DenseMap<const llvm::Function*, Summary> summaries_;
 };
 
 }  // namespace
 
-void flatten(llvm::Module& module, Simplifier& simplifier) {
+void flatten(llvm::Module& module, Simplifier& simplifier, std::size_t max_instructions) {
     std::vector<llvm::Function*> roots;
     for (llvm::Function& function : module) {
         if (function.isDeclaration()) continue;
         if (!function.hasLocalLinkage() || function.hasAddressTaken()) roots.push_back(&function);
     }
-    Flattener flattener(simplifier);
+    Flattener flattener(simplifier, max_instructions);
     for (llvm::Function* root : roots) flattener.visit(*root);
 }
 
