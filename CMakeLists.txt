@@ -14,6 +14,7 @@ add_compile_options(-Wall -Wextra -Wno-missing-designated-field-initializers -Wn
 include(cmake/LanewiseKernels.cmake)
 
 add_subdirectory(src/message)
+add_subdirectory(src/wgsl_interface)
 add_subdirectory(src/compiler)
 add_subdirectory(src/runtime)
 add_subdirectory(src/formats)
