@@ -57,15 +57,16 @@ Result<std::string> digest(const Compilation& compilation) {
     return hexadecimal;
 }
 
-/// Also clears away, in time, the scratch folders of runs that were interrupted.
-void drop_least_recently_used(const fs::path& folder) {
+/// Drops what was used least recently. In time that includes the scratch folders of runs that were interrupted.
+void make_room(const fs::path& folder) {
     std::error_code error;
     std::error_code ignored;
     std::multimap<fs::file_time_type, fs::path> by_age;
     for (fs::directory_iterator entry(folder, error); !error && entry != end(entry); entry.increment(error)) {
         by_age.emplace(entry->last_write_time(ignored), entry->path());
     }
-    for (; by_age.size() > programs_kept; by_age.erase(by_age.begin())) fs::remove_all(by_age.begin()->second, ignored);
+    for (; by_age.size() >= programs_kept; by_age.erase(by_age.begin()))
+        fs::remove_all(by_age.begin()->second, ignored);
 }
 
 }  // namespace
@@ -81,13 +82,13 @@ Result<fs::path> cached_program(const Source& source) {
         fs::last_write_time(program, fs::file_time_type::clock::now(), error);
         if (fs::exists(program, error)) return program;
 
+        make_room(folder);
         const ScratchFolder scratch = LW_TRY(ScratchFolder::create_in(folder));
         const fs::path built = LW_TRY(compilation.make_program(scratch));
         // A file that was saved during the build would put the new program under the old name.
         if (digest(compilation) != key) continue;
         fs::rename(built, program, error);
         if (error) return formats::system_failure(program.string(), "write it", error.value());
-        drop_least_recently_used(folder);
         return program;
     }
     return failure(ErrorKind::io, "{}: it or a header keeps changing while it is compiled", source.file);
