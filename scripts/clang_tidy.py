@@ -66,7 +66,7 @@ class Checker:
 
     def digest(self, file: str) -> str:
         if Path(file).is_relative_to(self.build):
-            return self.without_checkout(Path(file).read_text())
+            return self.without_checkout(Path(file).read_bytes().decode("latin-1"))
         return content_digest(file)
 
     def marker(self, source: Path, inputs: list[str]) -> Path:

@@ -42,7 +42,7 @@ def main() -> int:
 
     everything = [ROOT / name for name in (*SOURCE_FOLDERS, "dev", ".ci")]
     files = files_under([path.resolve() for path in arguments.paths] or everything)
-    cpp = [file for file in files if file.suffix in (".cpp", ".hpp")]
+    cpp = [file for file in files if file.suffix in (".cc", ".cpp", ".hpp")]
     python = [file for file in files if file.suffix == ".py"]
     if arguments.format:
         outcomes = [

@@ -10,7 +10,8 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
 SIZE_LIMIT = 40_000_000
-GLIBC = re.compile(r"(ld-linux.*|lib(c|m|mvec|dl|pthread|rt|resolv|util))\.so")
+COMMAND_TESTS = ("harness.py", "generate_test.py")  # Those that need no compiler.
+GLIBC = re.compile(r"(ld-linux.*|lib(anl|c|dl|m|mvec|pthread|resolv|rt|util))\.so")
 
 
 def output_of(*command: str | Path) -> str:
@@ -56,15 +57,6 @@ def install_binary(binary: Path, destination: Path) -> None:
         output_of("patchelf", "--force-rpath", "--set-rpath", "$ORIGIN/../lib", destination)
 
 
-def install_test_inputs(top: Path) -> None:
-    """Tests find their data and scripts by a path from the top of the checkout."""
-    unneeded = shutil.ignore_patterns("*.cpp", "*.hpp", "CMakeLists.txt", "__pycache__", "*.yml", "cli", "compiler")
-    shutil.copytree(ROOT / "tests", top / "tests", ignore=unneeded, dirs_exist_ok=True)
-    for folder in sorted((top / "tests").rglob("*"), reverse=True):
-        if folder.is_dir() and not any(folder.iterdir()):
-            folder.rmdir()
-
-
 def stage(build: Path, top: Path) -> None:
     libraries: dict[str, Path] = {}
     for program in choose_programs(build):
@@ -72,13 +64,15 @@ def stage(build: Path, top: Path) -> None:
         libraries |= needed_libraries(program)
     for name, library in libraries.items():
         install_binary(library, top / "lib" / name)
-    install_test_inputs(top)
+    (top / "tests/cli").mkdir(parents=True)
+    for name in COMMAND_TESTS:
+        shutil.copy(ROOT / "tests/cli" / name, top / "tests/cli")
     shutil.copy(ROOT / "scripts/run-tests", top)
     shutil.copy(ROOT / "LICENSE", top)
 
 
 def without_owner(member: tarfile.TarInfo) -> tarfile.TarInfo:
-    return member.replace(uid=0, gid=0, uname="", gname="")
+    return member.replace(uid=0, gid=0, uname="", gname="", deep=False)
 
 
 def main() -> None:
