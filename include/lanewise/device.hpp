@@ -32,21 +32,29 @@ using RangeElement = decltype(std::span(std::declval<const Range&>()))::value_ty
 }  // namespace detail
 
 /// Later releases may add kinds.
-enum class DeviceKind : std::uint8_t { cuda, cpu };
+enum class DeviceKind : std::uint8_t { cuda, cpu, webgpu };
 
 struct DeviceInfo {
-    std::string name;   ///< What `Device::open` takes: "cuda:0", "cpu".
+    std::string name;   ///< What `Device::open` takes: "cuda:0", "webgpu:0", "cpu".
     std::string model;  ///< The maker's name for it.
     DeviceKind kind = DeviceKind::cpu;
-    std::uint32_t compute_units = 0;  ///< Multiprocessors, or threads.
+    std::uint32_t compute_units = 0;  ///< Multiprocessors, or threads. A guess where WebGPU's driver does not say.
     std::size_t memory_bytes = 0;
-    std::uint32_t compute_capability = 0;  ///< Times ten: 90 for Hopper. 0 on `cpu`.
+    std::uint32_t compute_capability = 0;  ///< Times ten: 90 for Hopper. 0 on any other kind than `cuda`.
+    std::size_t max_buffer_bytes = 0;
+    /// Of one argument of a launch, counted from the multiple of 256 bytes at or before its start.
+    std::size_t max_view_bytes = 0;
+    std::uint32_t max_group_size = 0;
+    std::uint32_t max_shared_bytes = 0;  ///< Of one group.
+    std::uint32_t subgroup_size = 0;     ///< 0 where kernels cannot use subgroups.
+    bool is_software = false;  ///< Kernels run on the host's processor: `cpu`, or an adapter such as lavapipe.
 };
 
 /// A shared handle that any thread may use. A device stays open until the process ends.
 class Device {
 public:
-    /// `cuda[:N]` or `cpu`. Empty: LANEWISE_DEVICE, else CUDA, else `cpu`. A named device that is absent is an error.
+    /// `cuda[:N]`, `webgpu[:N]` or `cpu`. Empty: LANEWISE_DEVICE, else CUDA, else a hardware WebGPU adapter, else
+    /// `cpu`. A named device that is absent is an error.
     [[nodiscard]] static Result<Device> open(std::string_view name = "");
     /// The devices present, best first. None is opened.
     [[nodiscard]] static std::vector<DeviceInfo> list();
@@ -109,6 +117,7 @@ public:
     ~Device() = default;
 
 private:
+    friend detail::Internals;
     explicit Device(detail::DeviceState& state) : state_(&state) {}
 
     template <class Memory>

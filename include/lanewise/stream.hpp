@@ -75,6 +75,7 @@ public:
 
 private:
     friend class Device;
+    friend detail::Internals;
     explicit Stream(detail::Shared<detail::StreamState> state) : state_(std::move(state)) {}
 
     static std::unexpected<Error> empty_error();

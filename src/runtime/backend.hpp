@@ -53,8 +53,10 @@ class Sequence : public Resource {};
 
 struct KernelCall {
     const Program* program;
-    std::uint32_t count;                   ///< Indices, or groups.
-    std::span<const std::byte> arguments;  ///< Valid only during the call that is given this.
+    std::uint32_t count;  ///< Indices, or groups.
+    // These are valid only during the call that is given this.
+    std::span<const std::byte> arguments;
+    std::span<const ViewBinding> views;  ///< For a back end that binds memory, where others take its address.
 };
 
 /// A copy of a call's arguments, aligned for the widest vector load.
@@ -138,7 +140,8 @@ public:
                                                   std::uint32_t group_size) = 0;
 
     virtual Result<std::unique_ptr<Queue>> create_queue() = 0;
-    virtual Result<std::shared_ptr<Sequence>> prepare(std::span<const Command> commands) = 0;
+    /// `queue` is the one that will replay it.
+    virtual Result<std::shared_ptr<Sequence>> prepare(Queue& queue, std::span<const Command> commands) = 0;
 };
 
 }  // namespace lanewise::detail

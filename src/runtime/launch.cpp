@@ -3,7 +3,6 @@
 #include <lanewise/detail/launch.hpp>
 
 #include "message/message.hpp"
-#include "runtime/recording_state.hpp"
 #include "runtime/stream_state.hpp"
 
 #include <cstring>
@@ -71,7 +70,10 @@ KernelCall complete(const Launch& launch, const LoadedKernel& kernel, std::uint6
         const ViewSlot slot{start_of(view.region).address(), view.count};
         std::memcpy(launch.arguments + view.slot, &slot, sizeof slot);
     }
-    return {kernel.program.get(), header.count, {launch.arguments, launch.argument_bytes}};
+    return {kernel.program.get(),
+            header.count,
+            {launch.arguments, launch.argument_bytes},
+            {launch.views, launch.view_count}};
 }
 
 }  // namespace
@@ -85,18 +87,7 @@ Result<void> submit(StreamState& stream, const Launch& launch) {
     const LoadedKernel* kernel = LW_TRY(device.watch(device.kernels().find(*launch.kernel, launch.group_size)));
     if (launch.count == 0) return {};
 
-    const KernelCall call = complete(launch, *kernel, stream.fault_address);
-    const std::span views(launch.views, launch.view_count);
-    if (Recorder* recorder = stream.recorder()) {
-        recorder->add_launch(call, views);
-        return {};
-    }
-    return stream.enqueue([&](Queue& queue) { return queue.launch(call); },
-                          [&](std::uint64_t sequence) {
-                              for (const ViewBinding& view : views) {
-                                  view.region.allocation->note_use(stream, sequence, view.access != Access::read);
-                              }
-                          });
+    return stream.launch(complete(launch, *kernel, stream.fault_address));
 }
 
 }  // namespace lanewise::detail

@@ -27,10 +27,11 @@ Recorder::Recorder(StreamState& stream) : stream_(&stream) { stream.attach(*this
 
 Recorder::~Recorder() { stream_->detach(*this); }
 
-void Recorder::add_launch(KernelCall call, std::span<const ViewBinding> views) {
+void Recorder::add_launch(KernelCall call) {
     call.arguments = arguments_.emplace_back(call.arguments).bytes();
+    call.views = views_.emplace_back(call.views.begin(), call.views.end());
     commands_.emplace_back(call);
-    for (const ViewBinding& view : views) keep(view.region.allocation, view.access != Access::read);
+    for (const ViewBinding& view : call.views) keep(view.region.allocation, view.access != Access::read);
 }
 
 void Recorder::add_copy(Region to, Region from) {
@@ -47,10 +48,9 @@ void Recorder::keep(Allocation* allocation, bool writes) {
 }
 
 Result<Shared<RecordingState>> Recorder::finish() {
-    DeviceState& device = stream_->device;
-    LW_TRY(device.usable());
+    LW_TRY(stream_->device.usable());
     std::shared_ptr<Sequence> sequence;
-    if (!commands_.empty()) sequence = LW_TRY(device.watch(device.backend().prepare(commands_)));
+    if (!commands_.empty()) sequence = LW_TRY(stream_->prepare(commands_));
     return make_counted<RecordingState>(*stream_, std::move(sequence), std::move(buffers_));
 }
 

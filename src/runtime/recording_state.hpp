@@ -50,7 +50,9 @@ public:
 
     [[nodiscard]] bool is_on_this_thread() const { return ::pthread_equal(thread_, ::pthread_self()) != 0; }
 
-    void add_launch(KernelCall call, std::span<const ViewBinding> views);
+    void add_launch(KernelCall call);
+    /// For a program that, unlike a C++ kernel's, might not outlive the recorder.
+    void hold(std::shared_ptr<const Program> program) { programs_.push_back(std::move(program)); }
     void add_copy(Region to, Region from);
     Result<Shared<RecordingState>> finish();
 
@@ -60,7 +62,10 @@ private:
     Shared<StreamState> stream_;
     pthread_t thread_ = ::pthread_self();
     std::vector<Command> commands_;
-    std::vector<ArgumentCopy> arguments_;  ///< What the calls in `commands_` point at.
+    // What the calls in `commands_` point at.
+    std::vector<ArgumentCopy> arguments_;
+    std::vector<std::vector<ViewBinding>> views_;
+    std::vector<std::shared_ptr<const Program>> programs_;
     RecordedBuffers buffers_;
 };
 

@@ -26,6 +26,19 @@ Result<void> StreamState::ready_for(std::string_view operation) {
                    operation);
 }
 
+Result<void> StreamState::launch(const KernelCall& call) {
+    if (Recorder* recording = recorder()) {
+        recording->add_launch(call);
+        return {};
+    }
+    return enqueue([&](Queue& queue) { return queue.launch(call); },
+                   [&](std::uint64_t sequence) {
+                       for (const ViewBinding& view : call.views) {
+                           view.region.allocation->note_use(*this, sequence, view.access != Access::read);
+                       }
+                   });
+}
+
 Result<void> StreamState::copy(Region to, Region from) {
     if (to.bytes == 0) return {};
     return enqueue([&](Queue& queue) { return queue.copy({start_of(to), start_of(from), to.bytes}); },

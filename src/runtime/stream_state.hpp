@@ -35,7 +35,12 @@ public:
     /// An error if the device is lost, or if this thread is recording the stream and so cannot do `operation`.
     Result<void> ready_for(std::string_view operation);
 
-    // These three check nothing: their callers have.
+    // These check nothing: their callers have.
+    /// Records the call instead, if this thread is recording.
+    Result<void> launch(const KernelCall& call);
+    Result<std::shared_ptr<Sequence>> prepare(std::span<const Command> commands) {
+        return device.watch(device.backend().prepare(*queue_, commands));
+    }
     Result<void> copy(Region to, Region from);
     Result<Shared<EventState>> mark();
     Result<void> wait_for(const EventState& event);

@@ -10,6 +10,8 @@ class EventState;
 class PendingWait;
 class RecordingState;
 class StreamState;
+/// The runtime's way from a public handle to its object.
+struct Internals;
 
 /// Defined in the runtime for each class above.
 template <class T>

@@ -8,6 +8,7 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <limits>
 #include <string_view>
 #include <utility>
 
@@ -29,11 +30,18 @@ CpuLevel processor_level() {
 Result<DeviceInfo> describe() {
     if (const Result<CpuLevel> level = usable_level(); !level) return std::unexpected(level.error());
     const std::uint32_t threads = LW_TRY(host::thread_count());
+    const std::size_t memory = host::memory_limit();
     return DeviceInfo{.name = "cpu",
                       .model = host::system_field("/proc/cpuinfo", "model name").value_or("this machine's processor"),
                       .kind = DeviceKind::cpu,
                       .compute_units = threads,
-                      .memory_bytes = host::memory_limit()};
+                      .memory_bytes = memory,
+                      .max_buffer_bytes = memory,
+                      .max_view_bytes = memory,
+                      .max_group_size = detail::max_group_size,
+                      .max_shared_bytes = std::numeric_limits<std::uint32_t>::max(),
+                      .subgroup_size = 32,
+                      .is_software = true};
 }
 
 class Backend final : public detail::Backend {
@@ -66,7 +74,8 @@ public:
 
     Result<std::unique_ptr<detail::Queue>> create_queue() override { return start_queue(); }
 
-    Result<std::shared_ptr<detail::Sequence>> prepare(std::span<const detail::Command> commands) override {
+    Result<std::shared_ptr<detail::Sequence>> prepare(detail::Queue& /*queue*/,
+                                                      std::span<const detail::Command> commands) override {
         return prepare_list(commands);
     }
 

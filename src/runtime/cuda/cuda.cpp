@@ -17,7 +17,6 @@ namespace {
 struct Card {
     DeviceHandle handle = 0;
     DeviceInfo info;
-    std::uint32_t shared_limit = 0;
 };
 
 std::uint32_t count_cards(const Api& api) {
@@ -45,7 +44,10 @@ Result<Card> describe_card(const Api& api, std::uint32_t ordinal) {
     card.info.compute_units = LW_TRY(attribute(DeviceAttribute::multiprocessor_count));
     card.info.compute_capability = 10 * LW_TRY(attribute(DeviceAttribute::compute_capability_major));
     card.info.compute_capability += LW_TRY(attribute(DeviceAttribute::compute_capability_minor));
-    card.shared_limit = LW_TRY(attribute(DeviceAttribute::max_shared_memory_per_block_optin));
+    card.info.max_shared_bytes = LW_TRY(attribute(DeviceAttribute::max_shared_memory_per_block_optin));
+    card.info.max_buffer_bytes = card.info.max_view_bytes = card.info.memory_bytes;
+    card.info.max_group_size = detail::max_group_size;
+    card.info.subgroup_size = 32;
     return card;
 }
 
@@ -95,12 +97,13 @@ public:
 
     Result<std::unique_ptr<detail::Program>> load(const detail::KernelInfo& kernel, const detail::KernelImage& image,
                                                   std::uint32_t group_size) override {
-        return load_program(context_, kernel, image, group_size, card_.shared_limit);
+        return load_program(context_, kernel, image, group_size, card_.info.max_shared_bytes);
     }
 
     Result<std::unique_ptr<detail::Queue>> create_queue() override { return Queue::create(context_); }
 
-    Result<std::shared_ptr<detail::Sequence>> prepare(std::span<const detail::Command> commands) override {
+    Result<std::shared_ptr<detail::Sequence>> prepare(detail::Queue& /*queue*/,
+                                                      std::span<const detail::Command> commands) override {
         return build_graph(context_, commands);
     }
 
