@@ -22,8 +22,10 @@ struct Check {
     llvm::Value* holds;
 };
 
-/// The checks that can fail, in program order.
+/// The checks that can be the first to fail, in program order.
 std::vector<Check> find_checks(llvm::Function& entry) {
+    const llvm::DominatorTree dominators(entry);
+    llvm::DenseMap<llvm::Value*, llvm::Instruction*> latest;
     std::vector<Check> checks;
     for (llvm::BasicBlock* block : llvm::ReversePostOrderTraversal<llvm::Function*>(&entry)) {
         for (llvm::Instruction& instruction : *block) {
@@ -31,6 +33,9 @@ std::vector<Check> find_checks(llvm::Function& entry) {
             if (placeholder != Placeholder::checked && placeholder != Placeholder::require) continue;
             llvm::Value* holds = instruction.getOperand(placeholder == Placeholder::checked ? 1 : 0);
             if (holds == llvm::ConstantInt::getTrue(entry.getContext())) continue;
+            llvm::Instruction*& earlier = latest[holds];
+            if (earlier != nullptr && dominators.dominates(earlier, &instruction)) continue;
+            earlier = &instruction;
             checks.push_back({llvm::cast<llvm::CallInst>(&instruction), holds});
         }
     }

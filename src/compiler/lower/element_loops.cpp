@@ -27,7 +27,8 @@ constexpr std::size_t most_unrolled_instructions = 1024;
 bool is_same_in_each_pass(const llvm::Value* value, const llvm::Loop& loop, unsigned depth = 6) {
     if (loop.isLoopInvariant(value)) return true;
     const auto* step = llvm::cast<llvm::Instruction>(value);
-    if (depth == 0 || llvm::isa<llvm::PHINode>(step) || step->mayReadFromMemory()) return false;
+    if (depth == 0 || llvm::isa<llvm::PHINode>(step)) return false;
+    if (step->mayReadFromMemory() && placeholder_of(*step) != Placeholder::checked) return false;
     return llvm::all_of(step->operand_values(),
                         [&](const llvm::Value* operand) { return is_same_in_each_pass(operand, loop, depth - 1); });
 }

@@ -30,6 +30,7 @@ bool is_light(const llvm::Function& body) {
     unsigned size = 0;
     for (const llvm::Instruction& instruction : llvm::instructions(body)) {
         if (llvm::isa<llvm::AllocaInst>(instruction)) return false;
+        if (instruction.isIntDivRem() && instruction.getType()->getScalarSizeInBits() > 64) return false;  // A loop.
         const auto* call = llvm::dyn_cast<llvm::CallInst>(&instruction);
         if (call != nullptr && call->isConvergent() && (call->isInlineAsm() || placeholder_of(*call))) return false;
         size += call != nullptr && call->getType()->isFloatingPointTy() && call->arg_size() < 3

@@ -41,7 +41,7 @@ struct Step : llvm::PassInfoMixin<Step> {
 struct UnrollHint : llvm::PassInfoMixin<UnrollHint> {
     static llvm::PreservedAnalyses run(llvm::Loop& loop, llvm::LoopAnalysisManager& /*analyses*/,
                                        llvm::LoopStandardAnalysisResults& results, llvm::LPMUpdater& /*updater*/) {
-        unroll_if_it_frees_an_array(loop, results.SE);
+        unroll_if_short(loop, results.SE);
         return llvm::PreservedAnalyses::all();
     }
 };
@@ -81,6 +81,8 @@ void optimise(llvm::Function& kernel, llvm::TargetMachine& machine, const ReadOn
                 if (&function == &kernel) mark_read_only_loads(kernel, read_only);
             }));
             passes.addPass(llvm::InferAddressSpacesPass());
+            // Once more, now that arrays are in registers and checks have folded, which shrinks the outer loops.
+            passes.addPass(llvm::createFunctionToLoopPassAdaptor(UnrollHint()));
             module_passes.addPass(llvm::createModuleToFunctionPassAdaptor(std::move(passes)));
         });
     Analyses analyses(builder);

@@ -10,7 +10,9 @@ namespace lanewise::compiler::ptx {
 
 namespace {
 
-constexpr std::uint64_t most_unrolled_instructions = 4096;
+/// In instructions after unrolling. The first is near what nvcc does unasked.
+constexpr std::uint64_t most_for_any_loop = 1024;
+constexpr std::uint64_t most_to_free_an_array = 4096;
 /// A larger array would not fit in a thread's 255 registers anyway.
 constexpr std::uint64_t most_array_bytes = 768;
 
@@ -27,16 +29,16 @@ bool steps_through_own_array(llvm::Instruction& access, const llvm::Loop& loop, 
 
 }  // namespace
 
-void unroll_if_it_frees_an_array(llvm::Loop& loop, llvm::ScalarEvolution& evolution) {
+void unroll_if_short(llvm::Loop& loop, llvm::ScalarEvolution& evolution) {
     const std::uint64_t passes = evolution.getSmallConstantTripCount(&loop);
     if (passes == 0 || llvm::hasUnrollTransformation(&loop) != llvm::TM_Unspecified) return;
     std::uint64_t size = 0;
     bool frees = false;
     for (llvm::BasicBlock* block : loop.blocks()) {
-        size += block->size();
+        size += std::distance(block->getFirstNonPHIIt(), block->end());
         for (llvm::Instruction& access : *block) frees = frees || steps_through_own_array(access, loop, evolution);
     }
-    if (frees && passes * size <= most_unrolled_instructions)
+    if (passes * size <= (frees ? most_to_free_an_array : most_for_any_loop))
         llvm::addStringMetadataToLoop(&loop, "llvm.loop.unroll.full", 1);
 }
 
