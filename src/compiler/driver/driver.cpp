@@ -36,6 +36,7 @@ Result<void> translate(const std::string& bitcode, const CommandLine& command, s
         return failure(ErrorKind::bad_data, "cannot read Clang's output: {}; LANEWISE_CLANG must be of release {}",
                        flaw.getMessage().str(), LLVM_VERSION_MAJOR);
     }
+    host->setModuleIdentifier(host->getSourceFileName());
     if (command.stage != Stage::object) {
         listing += LW_TRY(list_kernels(*host, command));
         return {};

@@ -30,6 +30,7 @@ llvm::SmallVector<Access, 2> accesses_of(const llvm::Instruction& instruction) {
     llvm::SmallVector<Access, 2> accesses;
     const auto* call = llvm::dyn_cast<llvm::CallBase>(&instruction);
     if (call == nullptr) return accesses;
+    if (call->getIntrinsicID() == llvm::Intrinsic::threadlocal_address) return {{call->getArgOperand(0), "uses"}};
     if (!call->isInlineAsm() && !is_maths_function(call->getCalledOperand()->getName())) return accesses;
     for (const llvm::Value* argument : call->args()) {
         if (argument->getType()->isPointerTy()) accesses.push_back({argument, "reaches"});

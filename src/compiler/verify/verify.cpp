@@ -20,10 +20,7 @@ std::optional<Diagnostic> check_barriers(llvm::Function& entry) {
     const llvm::Instruction* condition = nullptr;
     const llvm::CallBase* barrier = find_divergent_barrier(entry, &condition);
     if (barrier == nullptr) return std::nullopt;
-    Diagnostic error = error_at(*barrier,
-                                placeholder_of(*barrier) == Placeholder::barrier
-                                    ? "only some of a group's threads may reach this barrier"
-                                    : "only some of a subgroup's lanes may reach this operation",
+    Diagnostic error = error_at(*barrier, "only some of a group's threads may reach this barrier",
                                 "move it out of the condition; if every thread does hold the same value, say so with "
                                 "group.uniform(value)");
     if (condition != nullptr) {
