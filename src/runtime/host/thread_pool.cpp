@@ -48,6 +48,7 @@ void ThreadPool::spread(Loop loop, std::uint32_t multiple, Pace& pace) {
     const auto worthwhile = brief ? 0 : static_cast<std::uint32_t>(least_chunk_nanoseconds / step);
     slot->grain.store(std::clamp(std::max(worthwhile, fair_share / 32), 1U, fair_share), std::memory_order_relaxed);
     slot->multiple.store(multiple, std::memory_order_relaxed);
+    slot->quiet.store(brief, std::memory_order_relaxed);
     slot->loop = loop;
     slot->unfinished.store(loop.count, std::memory_order_relaxed);
 
@@ -64,7 +65,7 @@ void ThreadPool::spread(Loop loop, std::uint32_t multiple, Pace& pace) {
         slot->unclaimed = loop.count;
     }
     if (slot->unclaimed.load() > 0) {
-        announce();
+        announce(*slot);
         const Clock::time_point start = Clock::now();
         steps += run_rest(*slot);
         worked += Clock::now() - start;
@@ -90,19 +91,16 @@ ThreadPool::Slot* ThreadPool::take_slot() {
 }
 
 /// Claims one of `shares` parts of what is left, but at least `least` steps: chunks shrink as the end nears.
-std::uint32_t ThreadPool::run_chunk(Slot& slot, std::uint32_t least, std::uint32_t shares) {
+ThreadPool::Chunk ThreadPool::claim(Slot& slot, std::uint32_t least, std::uint32_t shares) {
     std::uint32_t left = slot.unclaimed.load();
     while (left > 0) {
         std::uint32_t steps = std::max(least, left / shares);
         const std::uint32_t multiple = slot.multiple.load(std::memory_order_relaxed);
         if (steps > multiple) steps -= steps % multiple;
         steps = std::min(steps, left);
-        if (!slot.unclaimed.compare_exchange_weak(left, left - steps)) continue;
-        const std::uint32_t first = slot.loop.count - left;
-        slot.loop.call(slot.loop.body, first, first + steps);
-        return steps;
+        if (slot.unclaimed.compare_exchange_weak(left, left - steps)) return {slot.loop.count - left, steps};
     }
-    return 0;
+    return {};
 }
 
 /// Chunks start small and grow, so that a wrong expectation is noticed while most of the loop is left.
@@ -111,20 +109,26 @@ std::uint32_t ThreadPool::run_quietly(Slot& slot, Clock::time_point start) {
     std::uint32_t steps = 0;
     // A brief loop has a few million steps at most, so `least` cannot overflow.
     for (std::uint32_t least = std::max(slot.loop.count / 64, 1U);; least *= 4) {
-        steps += run_chunk(slot, least, no_shares);
+        const Chunk chunk = claim(slot, least, no_shares);
+        if (chunk.steps > 0) slot.loop.call(slot.loop.body, chunk.first, chunk.first + chunk.steps);
+        steps += chunk.steps;
         if (slot.unclaimed.load() == 0 || Clock::now() - start > longest_quiet) return steps;
     }
 }
 
-std::uint32_t ThreadPool::run_rest(Slot& slot) const {
-    std::uint32_t steps = 0;
-    while (const std::uint32_t ran = run_chunk(slot, slot.grain.load(std::memory_order_relaxed), 3 * threads_)) {
-        steps += ran;
+std::uint32_t ThreadPool::run_rest(Slot& slot) {
+    for (std::uint32_t steps = 0;;) {
+        const Chunk chunk = claim(slot, slot.grain.load(std::memory_order_relaxed), 3 * threads_);
+        if (chunk.steps == 0) return steps;
+        // A late worker has met the slot's next loop. It may be the watcher, who would then never announce it.
+        if (slot.quiet.load()) announce(slot);
+        slot.loop.call(slot.loop.body, chunk.first, chunk.first + chunk.steps);
+        steps += chunk.steps;
     }
-    return steps;
 }
 
-void ThreadPool::announce() {
+void ThreadPool::announce(Slot& slot) {
+    slot.quiet = false;
     ++announcements_;
     watcher_.notify();
     workers_.notify();
@@ -134,6 +138,7 @@ void ThreadPool::work(bool keeps_watch) {
     for (;;) {
         const std::uint32_t seen = announcements_.load();
         for (Slot& slot : std::span(slots_).first(slots_used_.load())) {
+            if (slot.quiet.load()) continue;
             const std::uint32_t steps = run_rest(slot);
             if (steps > 0 && (slot.unfinished -= steps) == 0) slot.finished.notify();
         }
@@ -154,11 +159,11 @@ void ThreadPool::keep_watch(std::uint32_t announcements_seen) {
         // Cleared before the look, so that a loop which the look misses will set it again.
         watching_ = false;
         const Clock::time_point now = Clock::now();
-        for (const Slot& slot : std::span(slots_).first(slots_used_.load())) {
+        for (Slot& slot : std::span(slots_).first(slots_used_.load())) {
             const bool open = slot.unclaimed.load() > 0;
             const Clock::duration age = now - slot.quiet_since.load(std::memory_order_relaxed);
             if (open || age < watch_ends_after) watching_ = true;
-            if (open && age > watch_overdue) announce();
+            if (open && age > watch_overdue) announce(slot);
         }
         watcher_.sleep_until([&] { return announced() || watching_.load(); });
     } while (!watcher_.sleep_until(announced, watch_interval));

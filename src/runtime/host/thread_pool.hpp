@@ -47,6 +47,11 @@ private:
         std::uint32_t count;
     };
 
+    struct Chunk {
+        std::uint32_t first = 0;
+        std::uint32_t steps = 0;
+    };
+
     /// Steps are claimed by counting `unclaimed` down. A claim that succeeds is a claim on whichever loop is in the
     /// slot then, and that loop stays until the steps are taken off `unfinished`. So `loop` is read only after a
     /// claim, and the sizes read before it are no more than hints.
@@ -54,6 +59,7 @@ private:
         std::atomic<std::uint32_t> unclaimed = 0;
         std::atomic<std::uint32_t> grain = 1;
         std::atomic<std::uint32_t> multiple = 1;
+        std::atomic<bool> quiet = false;
         Loop loop{};
         alignas(64) std::atomic<std::uint32_t> unfinished = 0;
         std::atomic<bool> taken = false;
@@ -63,11 +69,11 @@ private:
 
     void spread(Loop loop, std::uint32_t multiple, Pace& pace);
     Slot* take_slot();
-    /// Each of these returns how many steps it ran.
-    static std::uint32_t run_chunk(Slot& slot, std::uint32_t least, std::uint32_t shares);
+    static Chunk claim(Slot& slot, std::uint32_t least, std::uint32_t shares);
+    /// Each of these two returns how many steps it ran.
     static std::uint32_t run_quietly(Slot& slot, Clock::time_point start);
-    std::uint32_t run_rest(Slot& slot) const;
-    void announce();
+    std::uint32_t run_rest(Slot& slot);
+    void announce(Slot& slot);
 
     void work(bool keeps_watch);
     void keep_watch(std::uint32_t announcements_seen);
