@@ -1,6 +1,6 @@
 find_package(Threads REQUIRED)
 
-add_library(lanewise_core STATIC
+set(sources
     allocation.cpp
     buffer.cpp
     coroutines.cpp
@@ -32,5 +32,12 @@ add_library(lanewise_core STATIC
     recording.cpp
     stream.cpp
     stream_state.cpp)
+add_library(lanewise_core STATIC ${sources})
 add_library(lanewise::core ALIAS lanewise_core)
 target_link_libraries(lanewise_core PUBLIC lanewise_message Threads::Threads ${CMAKE_DL_LIBS})
+# The files are small and share their headers, so together they compile several times faster than apart.
+set_target_properties(lanewise_core PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+
+# Never built: it gives each file its own entry in compile_commands.json, for editors and clang-tidy.
+add_library(lanewise_core_files OBJECT EXCLUDE_FROM_ALL ${sources})
+target_link_libraries(lanewise_core_files PRIVATE lanewise_message)

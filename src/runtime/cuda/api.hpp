@@ -109,7 +109,7 @@ struct Api {
     Status (*cuLaunchKernel)(FunctionHandle function, unsigned grid_x, unsigned grid_y, unsigned grid_z,
                              unsigned block_x, unsigned block_y, unsigned block_z, unsigned shared_bytes,
                              StreamHandle stream, void** parameters, void** extra);
-    /// Null before CUDA 11.8.
+    /// Null in the oldest drivers, which serve no GPU that needs it.
     Status (*cuLaunchKernelEx)(const LaunchConfig* config, FunctionHandle function, void** parameters, void** extra);
 
     Status (*cuStreamCreate)(StreamHandle* stream, unsigned flags);
