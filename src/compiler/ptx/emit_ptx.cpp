@@ -11,6 +11,7 @@
 #include "compiler/ptx/machine.hpp"
 #include "compiler/ptx/operations.hpp"
 #include "compiler/ptx/optimise.hpp"
+#include "compiler/ptx/packed_phis.hpp"
 #include "compiler/ptx/read_only_views.hpp"
 #include "compiler/ptx/recovery.hpp"
 #include "compiler/ptx/version.hpp"
@@ -55,6 +56,7 @@ Result<Image> compile(Kernel& kernel, const Target& target, const std::string& l
     LW_TRY(refuse_wide_floats(entry));
     hoist_view_addresses(entry);
     widen_loads(entry);
+    pack_phis(entry);
     widen_stores(entry);
     inline_wide_conversions(entry);
     const std::uint32_t dynamic_shared_bytes = LW_TRY(allocate_shared_memory(module));

@@ -3,6 +3,7 @@
 #include "compiler/lower/parsed_ir.hpp"
 #include "compiler/ptx/entry.hpp"
 #include "compiler/ptx/memory_intrinsics.hpp"
+#include "compiler/ptx/packed_phis.hpp"
 #include "compiler/ptx/wide_accesses.hpp"
 #include "compiler/ptx/wide_numbers.hpp"
 #include "message/message.hpp"
@@ -165,6 +166,40 @@ TEST_CASE("fields of any types are loaded in one access, and keep their values",
         std::memset(&expected[128], 0, 16);
         REQUIRE((found == expected));
     }
+}
+
+TEST_CASE("halves of a word cross a loop in one phi, and halves of different words stay apart", "[ptx]") {
+    ParsedIr ir(R"(define i32 @f(i32 %a, i32 %b, i32 %passes) {
+        start:
+        %a.low = trunc i32 %a to i16
+        %a.shifted = lshr i32 %a, 16
+        %a.high = trunc i32 %a.shifted to i16
+        %b.shifted = lshr i32 %b, 16
+        %b.high = trunc i32 %b.shifted to i16
+        br label %loop
+        loop:
+        %pass = phi i32 [ 1, %start ], [ %next, %loop ]
+        %low = phi i16 [ %a.low, %start ], [ %spare.low, %loop ]
+        %high = phi i16 [ %a.high, %start ], [ %spare.high, %loop ]
+        %spare.low = phi i16 [ 0, %start ], [ %low, %loop ]
+        %spare.high = phi i16 [ 0, %start ], [ %high, %loop ]
+        %other = phi i16 [ %b.high, %start ], [ %high, %loop ]
+        %mixed = phi i16 [ %a.low, %start ], [ %high, %loop ]
+        %next = add i32 %pass, 1
+        %done = icmp eq i32 %pass, %passes
+        br i1 %done, label %end, label %loop
+        end:
+        %1 = or i16 %low, %high
+        %2 = add i16 %1, %other
+        %3 = add i16 %2, %mixed
+        %4 = zext i16 %3 to i32
+        ret i32 %4 })");
+    pack_phis(ir.function());
+    CHECK(ir.all<llvm::PHINode>().size() == 5);
+    const HostFunction<std::uint32_t(std::uint32_t, std::uint32_t, std::uint32_t)> packed(ir);
+    CHECK(packed.run(0x0020'0001, 0x0300'4000, 1) == 0x21 + 0x300 + 0x1);
+    CHECK(packed.run(0x0020'0001, 0x0300'4000, 2) == 0x20 + 0x20);
+    CHECK(packed.run(0x0020'0001, 0x0300'4000, 3) == 0x21);
 }
 
 TEST_CASE("tiles run each index once, and report its fault, up to the largest launch", "[ptx]") {
