@@ -81,7 +81,8 @@ class Generate(CommandTest):
 
     def test_bad_options_are_refused(self):
         model = self.data("stories260K.bin")
-        self.assertIn("--temperature", self.refusal("generate", model, "--temperature", "-1"))
+        self.assertIn("--temperature", self.refusal("generate", model, "--temperature", "-1", status=2))
+        self.assertIn("--temperature", self.refusal("generate", model, "--temperature", "1e99"))
         foreign = ["--tokenizer", self.data("tokenizer.bin"), "--prompt", "extraordinary"]
         self.assertIn("tokenizer", self.refusal("generate", model, *foreign))
 

@@ -19,7 +19,7 @@ using formats::ElementType;
 inline const std::vector<ElementType> every_weight_type{ElementType::f32,  ElementType::f16,  ElementType::bf16,
                                                         ElementType::q8_0, ElementType::q4_0, ElementType::q6_k};
 
-inline bool is_quantised(ElementType type) { return formats::layout_of(type).block_values > 1; }
+inline bool rounds_input(ElementType type) { return type == ElementType::q4_0 || type == ElementType::q6_k; }
 
 /// The CPU runs the GPU's kernels too, so that they are tested where there is no GPU.
 inline std::vector<llm::Schedule> schedules_of(const Device& device) {

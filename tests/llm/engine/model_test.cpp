@@ -54,7 +54,7 @@ TEST_CASE("a model's logits match double precision for each weight type", "[engi
     const ElementType type = GENERATE(from_range(every_weight_type));
     CAPTURE(formats::layout_of(type).name);
     const double tolerance = type == ElementType::f32 ? f32_tolerance
-                             : is_quantised(type)     ? eight_bit_tolerance
+                             : rounds_input(type)     ? eight_bit_tolerance
                                                       : f16_cache_tolerance;
     llm::Checkpoint checkpoint = small_model(type);
     check_logits(device, checkpoint, 1, tolerance);

@@ -107,7 +107,7 @@ void check(const Device& device, const Case& test) {
     const EncodedActivations encoded = encode_activations(input);
     const auto epsilon = test.epilogue == Epilogue::residual ? std::nullopt : std::optional(0.5F);
     const double mean_square = std::inner_product(input.begin(), input.end(), input.begin(), 0.0) / test.columns;
-    Doubles product = multiply(weights, is_quantised(test.type) ? encoded.rounded : widened(input));
+    Doubles product = multiply(weights, rounds_input(test.type) ? encoded.rounded : widened(input));
     const Doubles offsets = decoded_row(*bias);
     for (std::uint32_t row = 0; row < test.rows; ++row) {
         product[row] = product[row] / (epsilon ? std::sqrt(mean_square + *epsilon) : 1) + offsets[row];

@@ -6,7 +6,7 @@
 
 namespace lanewise::llm {
 
-/// What the quantised weight types share: pieces of 32 values, which meet their input as signed bytes.
+/// What the weight types of under 8 bits share: pieces of 32 values, which meet their input as signed bytes.
 struct QuantisedWeights {
     static constexpr std::uint32_t piece_values = 2 * block_values;
     using Input = RoundedInput;
