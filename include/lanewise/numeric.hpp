@@ -67,12 +67,16 @@ using bfloat16 = detail::Float16<detail::BrainFormat>;
 /// `sum` plus the dot product of the four signed bytes of `a` with those of `b`. Overflow wraps.
 inline std::int32_t dot4_i8(std::uint32_t a, std::uint32_t b, std::int32_t sum = 0) {
     if (target::has(target::Feature::ptx)) return pure_ptx<"dp4a.s32.s32 %0, %1, %2, %3;", std::int32_t>(a, b, sum);
+    if (target::has(target::Feature::wgsl)) {
+        return static_cast<std::int32_t>(detail::lanewise_dot4_i8(a, b) + static_cast<std::uint32_t>(sum));
+    }
     return static_cast<std::int32_t>(detail::dot_bytes<std::int8_t>(a, b, static_cast<std::uint32_t>(sum)));
 }
 
 /// As dot4_i8, for unsigned bytes.
 inline std::uint32_t dot4_u8(std::uint32_t a, std::uint32_t b, std::uint32_t sum = 0) {
     if (target::has(target::Feature::ptx)) return pure_ptx<"dp4a.u32.u32 %0, %1, %2, %3;", std::uint32_t>(a, b, sum);
+    if (target::has(target::Feature::wgsl)) return detail::lanewise_dot4_u8(a, b) + sum;
     return detail::dot_bytes<std::uint8_t>(a, b, sum);
 }
 

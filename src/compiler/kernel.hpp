@@ -39,7 +39,7 @@ inline constexpr std::string_view report_placeholder = "lanewise_report";
 /// `entry` is `void (ptr arguments)`, what one thread runs. It is the module's only function with a body, and has one
 /// `ret`. It calls only LLVM intrinsics, the C library's maths (see lower/maths.hpp), inline PTX as inline assembly,
 /// `lanewise_report`, and these placeholders: view, global_id, local_id, group_id, group_count, barrier,
-/// subgroup_barrier, shuffle, ballot, wait_for_previous_launch, allow_next_launch and shared_address.
+/// subgroup_barrier, shuffle, ballot, wait_for_previous_launch, allow_next_launch, shared_address, dot4_i8 and dot4_u8.
 /// Bounds checks are plain branches. Globals are constants and shared arrays. Every alloca is static.
 struct Kernel {
     std::unique_ptr<llvm::Module> module;

@@ -46,6 +46,8 @@ constexpr auto descriptions = std::to_array<Description>({
     {"allow_next_launch", "v", Effect::synchronise},
     {"inline_ptx", "vppii.", Effect::synchronise},
     {"shared_address", "ip", Effect::pure},
+    {"dot4_i8", "iii", Effect::pure},
+    {"dot4_u8", "iii", Effect::pure},
     {"report", "vi", Effect::hidden},
 });
 static_assert(descriptions.size() == std::to_underlying(Placeholder::report) + 1);

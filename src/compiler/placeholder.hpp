@@ -32,6 +32,8 @@ enum class Placeholder : std::uint8_t {
     allow_next_launch,
     inline_ptx,
     shared_address,
+    dot4_i8,
+    dot4_u8,
     report,
 };
 

@@ -63,6 +63,12 @@ inline void lanewise_launch_bounds(std::uint32_t /*resident_groups*/) noexcept {
 inline void lanewise_wait_for_previous_launch() noexcept {}
 inline void lanewise_allow_next_launch() noexcept {}
 
+// WGSL.
+
+/// The dot product of two words' four signed, or unsigned, bytes.
+inline std::uint32_t lanewise_dot4_i8(std::uint32_t /*a*/, std::uint32_t /*b*/) noexcept { __builtin_trap(); }
+inline std::uint32_t lanewise_dot4_u8(std::uint32_t /*a*/, std::uint32_t /*b*/) noexcept { __builtin_trap(); }
+
 // PTX.
 
 /// `kinds` has a letter for each operand, and the `results` come first: h, r and l are integers of 16, 32 and 64 bits,

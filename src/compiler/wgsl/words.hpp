@@ -15,6 +15,8 @@
 //
 // A WGSL built-in function is a call of `@wgsl.builtin.NAME.TYPE`, with TYPE `u32`, `i32` or `f32` saying how its
 // integer operands are read: `@wgsl.builtin.firstLeadingBit.u32`, `@wgsl.builtin.exp2.f32`.
+// `float @wgsl.builtin.unpack2x16float.u32(i32)` is the first component, `.x`. `@wgsl.builtin.dot4I8Packed.u32` has an
+// i32 as its WGSL result. Neither naga nor Tint needs a `requires` directive for the packed dot products.
 
 #include "compiler/kernel.hpp"
 
