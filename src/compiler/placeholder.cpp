@@ -10,7 +10,6 @@ namespace {
 
 enum class Effect : std::uint8_t {
     pure,        ///< May be moved, merged and dropped.
-    check,       ///< May give way to an identical call before it, and nothing else.
     hidden,      ///< Changes state that the kernel cannot see.
     exchange,    ///< Talks to other threads, but not through memory.
     synchronise  ///< Other threads may read or write any memory meanwhile.
@@ -28,7 +27,7 @@ constexpr llvm::StringRef prefix = "lanewise_";
 constexpr auto descriptions = std::to_array<Description>({
     {"view", "ppi", Effect::pure},
     {"shared", "pll", Effect::exchange},  // Convergent, so that no pass copies a call and makes two arrays of one.
-    {"checked", "ppbl", Effect::check},
+    {"checked", "ppbl", Effect::hidden},  // Were two merged, a load would read back a store that is to be dropped.
     {"require", "vbp", Effect::hidden},
     {"global_id", "i", Effect::pure},
     {"local_id", "i", Effect::pure},
@@ -71,11 +70,11 @@ void describe(llvm::Function& function, Effect effect) {
     function.setAttributes({});
     function.setDoesNotThrow();
     function.setDoesNotFreeMemory();
-    if (effect != Effect::check) function.setWillReturn();
+    function.setWillReturn();
     // Merging two calls would lose the source line of both.
     if (effect != Effect::pure) function.addFnAttr(llvm::Attribute::NoMerge);
     if (effect == Effect::pure) function.setSpeculatable();
-    if (effect == Effect::pure || effect == Effect::check) function.setDoesNotAccessMemory();
+    if (effect == Effect::pure) function.setDoesNotAccessMemory();
     if (effect == Effect::hidden || effect == Effect::exchange) function.setOnlyAccessesInaccessibleMemory();
     if (effect == Effect::exchange || effect == Effect::synchronise) {
         function.setConvergent();

@@ -26,6 +26,7 @@
 
 #undef NDEBUG
 #include <cassert>
+#include <cctype>
 
 namespace lanewise::test {
 namespace {
@@ -80,6 +81,25 @@ Word hash_of(Range&& range) {
     Word hash = 0;
     for (const auto element : range) hash = hash * 31 + static_cast<Word>(element);
     return hash;
+}
+
+TEST_CASE("hashes and character classes are the host's", "[language]") {
+    Device device = GENERATE(every_device());
+    check_same_as_host(device, [](Word x) {
+        const std::string_view text = std::string_view("a kernel written once runs everywhere").substr(x % 37);
+        return static_cast<Word>(std::hash<std::string_view>{}(text) +
+                                 (std::hash<float>{}(static_cast<float>(x)) >> 32));
+    });
+    check_same_as_host(device, [](Word x) {
+        const int c = static_cast<int>(x % 256);
+        Word bits = std::toupper(c) << 8 | std::tolower(c);
+        for (const int holds :
+             {std::isalnum(c), std::isalpha(c), std::isblank(c), std::iscntrl(c), std::isdigit(c), std::isgraph(c),
+              std::islower(c), std::isprint(c), std::ispunct(c), std::isspace(c), std::isupper(c), std::isxdigit(c)}) {
+            bits = bits * 2 + (holds != 0 ? 1 : 0);
+        }
+        return bits;
+    });
 }
 
 TEST_CASE("views and algorithms run in kernels", "[language]") {

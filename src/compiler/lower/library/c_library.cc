@@ -1,5 +1,8 @@
-// What kernels may call of <string.h>, <stdlib.h> and <complex.h>. The build compiles this file to bitcode for the
-// host, so that each signature follows the host's calling convention, and lanewise-cc embeds it.
+// What kernels may call of <string.h>, <ctype.h>, <stdlib.h> and <complex.h>, and what std::hash calls. The build
+// compiles this file to bitcode for the host, so that each signature follows the host's calling convention, and
+// lanewise-cc embeds it.
+
+#include <bits/hash_bytes.h>
 
 #include <cmath>
 #include <cstddef>
@@ -61,6 +64,22 @@ int strcmp(const char* left, const char* right) noexcept { return strncmp(left, 
 
 char* strchr(const char* text, int value) noexcept { return static_cast<char*>(memchr(text, value, strlen(text) + 1)); }
 
+// The "C" locale.
+int isdigit(int letter) noexcept { return letter >= '0' && letter <= '9'; }
+int islower(int letter) noexcept { return letter >= 'a' && letter <= 'z'; }
+int isupper(int letter) noexcept { return letter >= 'A' && letter <= 'Z'; }
+int tolower(int letter) noexcept { return isupper(letter) ? letter - 'A' + 'a' : letter; }
+int toupper(int letter) noexcept { return islower(letter) ? letter - 'a' + 'A' : letter; }
+int isalpha(int letter) noexcept { return islower(tolower(letter)); }
+int isalnum(int letter) noexcept { return isalpha(letter) || isdigit(letter); }
+int isxdigit(int letter) noexcept { return isdigit(letter) || (isalpha(letter) && tolower(letter) <= 'f'); }
+int isblank(int letter) noexcept { return letter == ' ' || letter == '\t'; }
+int isspace(int letter) noexcept { return letter == ' ' || (letter >= '\t' && letter <= '\r'); }
+int isprint(int letter) noexcept { return letter >= ' ' && letter <= '~'; }
+int isgraph(int letter) noexcept { return isprint(letter) && letter != ' '; }
+int ispunct(int letter) noexcept { return isgraph(letter) && !isalnum(letter); }
+int iscntrl(int letter) noexcept { return letter >= 0 && letter <= 127 && !isprint(letter); }
+
 int abs(int value) noexcept { return value < 0 ? -value : value; }
 long labs(long value) noexcept { return value < 0 ? -value : value; }
 long long llabs(long long value) noexcept { return value < 0 ? -value : value; }
@@ -102,3 +121,19 @@ LW_COMPLEX_FUNCTIONS(float, f, __mulsc3, __divsc3)
 LW_COMPLEX_FUNCTIONS(double, , __muldc3, __divdc3)
 
 }  // extern "C"
+
+/// libstdc++ hashes floats and strings with MurmurHash64A, and a kernel must get what the host gets.
+std::size_t std::_Hash_bytes(const void* start, std::size_t bytes, std::size_t seed) {
+    constexpr std::size_t factor = 0xC6A4'A793'5BD1'E995;
+    const auto fold = [](std::size_t word) { return word ^ word >> 47; };
+    std::size_t hash = seed ^ bytes * factor;
+    std::size_t word = 0;
+    for (std::size_t i = 0; i < bytes; ++i) {
+        word |= std::size_t{static_cast<const unsigned char*>(start)[i]} << i % 8 * 8;
+        if (i % 8 != 7) continue;
+        hash = (hash ^ fold(word * factor) * factor) * factor;
+        word = 0;
+    }
+    if (bytes % 8 != 0) hash = (hash ^ word) * factor;
+    return fold(fold(hash) * factor);
+}
