@@ -75,10 +75,8 @@ struct Pass {
         LW_TRY(embed(launcher, {weights.token_embedding, weights.position_embedding, space.tokens, space.progress,
                                 norm_after(0).gain, space.residual, space.normed}));
         LW_TRY(finish_norm(norm_after(0)));
-        const std::size_t cache_floats = space.heads.cache_floats();
         for (std::size_t index = 0; index < weights.layers.size(); ++index) {
-            const auto cache = LW_TRY(space.cache.slice(index * cache_floats, cache_floats));
-            LW_TRY(attention_block(weights.layers[index], cache));
+            LW_TRY(attention_block(weights.layers[index], space.caches[index]));
             LW_TRY(feed_forward_block(weights.layers[index], norm_after(index + 1)));
         }
         if (!kind.samples) return advance(launcher, space.progress);

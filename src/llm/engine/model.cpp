@@ -6,7 +6,6 @@
 #include <algorithm>
 #include <cmath>
 #include <deque>
-#include <limits>
 
 namespace lanewise::llm {
 namespace {
@@ -26,7 +25,7 @@ Result<HeadLayout> head_layout(const Checkpoint& checkpoint, std::uint32_t conte
     }
     // Weights kept in f32 ask for f32 throughout; and on the CPU, reading the cache is not what takes the time.
     const bool half_cache =
-        schedule == Schedule::gpu && checkpoint.layers.front().key.weight.type != formats::ElementType::f32;
+        schedule != Schedule::cpu && checkpoint.layers.front().key.weight.type != formats::ElementType::f32;
     return HeadLayout{config.heads, config.kv_heads, config.head_size, context, half_cache};
 }
 
@@ -42,11 +41,12 @@ Result<void> check_room(const Device& device, std::size_t weight_bytes, const Mo
                        device.info().name, mebibytes(static_cast<double>(weight_bytes)), mebibytes(cache_bytes),
                        heads.context, mebibytes(available));
     }
-    // Kernels index a layer's cache with 32 bits.
-    if (heads.cache_elements() > std::numeric_limits<std::uint32_t>::max()) {
-        return failure(ErrorKind::unsupported,
-                       "a context of {} tokens is too long: a layer's cache is limited to 2^32 elements",
-                       heads.context);
+    // Kernels index a layer's cache with 32 bits, and see it whole.
+    const std::uint64_t element_bytes = heads.half_cache ? 2 : 4;
+    const auto most_elements = std::min<std::uint64_t>(UINT32_MAX, device.info().max_view_bytes / element_bytes);
+    if (heads.cache_elements() > most_elements) {
+        return failure(ErrorKind::unsupported, "a context of {} tokens is too long: on {} this model's cache holds {}",
+                       heads.context, device.info().name, most_elements / (heads.cache_elements() / heads.context));
     }
     return {};
 }
@@ -60,10 +60,11 @@ Result<Model> Model::load(const Device& device, const Checkpoint& checkpoint, co
     launcher.stream = LW_TRY(device.create_stream());
     const HeadLayout heads = LW_TRY(head_layout(checkpoint, options.context, launcher.schedule));
 
-    Packer measure;
-    LW_TRY(pack_weights(measure, checkpoint, heads.context));
-    LW_TRY(check_room(device, measure.floats_used() * sizeof(float), checkpoint.config, heads));
-    Packer packer(launcher.stream, LW_TRY(device.alloc<float>(measure.floats_used())));
+    Arena arena(device.info().max_buffer_bytes);
+    Packer packer(launcher.stream, arena, std::min(options.max_shard_bytes, device.info().max_view_bytes));
+    LW_TRY(pack_weights(packer, checkpoint, heads.context));
+    LW_TRY(check_room(device, arena.bytes(), checkpoint.config, heads));
+    LW_TRY(arena.allocate(device));
     model.weights_ = LW_TRY(pack_weights(packer, checkpoint, heads.context));
     model.space_ = LW_TRY(Workspace::create(device, checkpoint.config, heads));
     model.returns_ = LW_TRY(device.create_stream());
@@ -79,7 +80,7 @@ Result<void> Model::seek(std::size_t position, const Sampling& sampling) {
 }
 
 Result<void> Model::queue_pass(std::size_t position, bool samples) {
-    const PassKind kind{samples, launcher_.schedule == Schedule::gpu && position >= long_context};
+    const PassKind kind{samples, launcher_.schedule != Schedule::cpu && position >= long_context};
     std::optional<Recording>& pass = passes_[2 * kind.samples + kind.long_context];
     if (!pass) {
         pass = LW_TRY(launcher_.stream.record([&] { return issue_pass(launcher_, config_, weights_, space_, kind); }));

@@ -18,8 +18,10 @@ namespace lanewise::llm {
 
 struct ModelOptions {
     std::uint32_t context = 0;  ///< The positions to make room for, up to the model's own limit.
-    /// The default suits the device. Tests run the GPU's schedule on the CPU.
+    /// The default suits the device. Tests run CUDA's schedule on the CPU.
     std::optional<Schedule> schedule;
+    /// Matrices are sharded to this size, or to the device's own limit if that is lower.
+    std::size_t max_shard_bytes = SIZE_MAX;
 };
 
 struct Sampling {
@@ -32,7 +34,9 @@ public:
     /// Copies the weights to the device; the checkpoint is not needed afterwards.
     static Result<Model> load(const Device& device, const Checkpoint& checkpoint, const ModelOptions& options);
 
-    [[nodiscard]] std::size_t cache_bytes() const { return space_.cache.size() * sizeof(float); }
+    [[nodiscard]] std::size_t cache_bytes() const {
+        return space_.caches.size() * space_.heads.cache_floats() * sizeof(float);
+    }
     [[nodiscard]] std::span<const std::uint32_t> tokens() const { return tokens_; }
 
     /// Extends the text, and waits until the cache holds all of it but the last token.

@@ -1,6 +1,7 @@
 #include "llm/engine/workspace.hpp"
 
 #include "llm/engine/kernels/attention.hpp"
+#include "llm/engine/weights/arena.hpp"
 
 #include <cmath>
 #include <vector>
@@ -27,7 +28,10 @@ Result<Workspace> Workspace::create(const Device& device, const ModelConfig& con
         return device.alloc<float>(ActivationLayout::for_values(values).floats());
     };
     Workspace space{.heads = heads};
-    space.cache = LW_TRY(device.alloc<float>(config.layers * heads.cache_floats()));
+    Arena arena(device.info().max_buffer_bytes);
+    for (std::uint32_t layer = 0; layer < config.layers; ++layer) LW_TRY(arena.take(heads.cache_floats()));
+    LW_TRY(arena.allocate(device));
+    while (space.caches.size() < config.layers) space.caches.push_back(LW_TRY(arena.take(heads.cache_floats())));
     space.rope = LW_TRY(device.upload(rope_table(config.rope_frequencies, heads.context)));
     space.residual = LW_TRY(device.alloc<float>(config.width));
     space.queries = LW_TRY(device.alloc<float>(heads.heads * heads.stride()));

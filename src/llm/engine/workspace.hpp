@@ -8,13 +8,14 @@
 #include "llm/engine/kernels/sampling.hpp"
 
 #include <cstdint>
+#include <vector>
 
 namespace lanewise::llm {
 
 struct Workspace {
     HeadLayout heads;
-    Buffer<float> cache;  ///< One layer after another.
-    Buffer<float> rope;   ///< A cosine and a sine for each pair at each position; empty with no RoPE.
+    std::vector<BufferSlice<float>> caches;  ///< One a layer.
+    Buffer<float> rope;  ///< A cosine and a sine for each pair at each position; empty with no RoPE.
     Buffer<float> residual, queries, attention_shares, logits;
     Buffer<float> normed, attended, hidden;  ///< Activations.
     Buffer<Candidate> candidates;

@@ -21,13 +21,13 @@ inline const std::vector<ElementType> every_weight_type{ElementType::f32,  Eleme
 
 inline bool rounds_input(ElementType type) { return type == ElementType::q4_0 || type == ElementType::q6_k; }
 
-/// The CPU runs the GPU's kernels too, so that they are tested where there is no GPU.
+/// The CPU runs CUDA's kernels too, so that they are tested where there is no GPU.
 inline std::vector<llm::Schedule> schedules_of(const Device& device) {
-    if (device.info().kind == DeviceKind::cpu) return {llm::Schedule::cpu, llm::Schedule::gpu};
-    return {llm::Schedule::gpu};
+    if (device.info().kind == DeviceKind::cpu) return {llm::Schedule::cpu, llm::Schedule::cuda};
+    return {llm::Launcher::for_device(device).schedule};
 }
 
-/// On the CPU, the GPU's kernels divide their work as for an H100.
+/// On the CPU, CUDA's kernels divide their work as for an H100.
 inline llm::Launcher launcher_for(const Device& device, llm::Schedule schedule) {
     llm::Launcher launcher = llm::Launcher::for_device(device);
     if (launcher.schedule != schedule) launcher = {launcher.stream, schedule, 132};

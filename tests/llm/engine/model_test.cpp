@@ -115,6 +115,19 @@ TEST_CASE("the matrices of one layer may differ in weight type", "[engine]") {
     check_logits(device, checkpoint, 7, eight_bit_tolerance);
 }
 
+TEST_CASE("sharding the matrices changes no logit by more than rounding", "[engine]") {
+    const Device device = GENERATE(every_device());
+    const llm::Checkpoint checkpoint = small_model(ElementType::f32);
+    const Tokens tokens = some_tokens(12);
+    const Doubles want = reference_logits(checkpoint, tokens);
+    const std::size_t shard_bytes = GENERATE(1, 100'000);
+    for (const llm::Schedule schedule : schedules_of(device)) {
+        llm::Model model = must(llm::Model::load(device, checkpoint, {12, schedule, shard_bytes}));
+        must(model.append(tokens));
+        CHECK(relative_error(must(model.logits()), want) < f32_tolerance);
+    }
+}
+
 TEST_CASE("a text continues alike however it was put together", "[engine]") {
     const Device device = GENERATE(every_device());
     llm::Model model = must(llm::Model::load(device, small_model(ElementType::f32), {300}));

@@ -98,9 +98,10 @@ void check(const Device& device, const Case& test) {
     const llm::Tensor weights = random_tensor(storage, test.type, test.rows, test.columns);
     const std::optional bias = random_tensor(storage, ElementType::f32, 1, test.rows);
     const auto rows = llm::rows_of(weights, bias);
-    llm::Packer measure;
-    must(measure.add_linear(rows));
-    llm::Packer packer(device.stream(), must(device.alloc<float>(measure.floats_used())));
+    llm::Arena arena(device.info().max_buffer_bytes);
+    llm::Packer packer(device.stream(), arena, device.info().max_view_bytes);
+    must(packer.add_linear(rows));
+    must(arena.allocate(device));
     const llm::Linear linear = must(packer.add_linear(rows));
 
     const auto input = normal_values(test.columns, 1, 3);

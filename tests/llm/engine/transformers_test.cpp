@@ -54,11 +54,8 @@ void check_logits(const Device& device, const std::string& model_case, double to
 TEST_CASE("logits match transformers on random weights in TinyLlama's shape", "[transformers]") {
     const Device device = GENERATE(every_device());
     // A GPU keeps its cache in f16. The CPU takes two of the 22 layers, to spare a small machine's time and memory.
-    if (device.info().kind == DeviceKind::cpu) {
-        check_logits(device, "tinyllama-2-layers", 2e-5);
-    } else {
-        check_logits(device, "tinyllama", 2e-3);
-    }
+    check_logits(device, device.info().is_software ? "tinyllama-2-layers" : "tinyllama",
+                 device.info().kind == DeviceKind::cpu ? 2e-5 : 2e-3);
 }
 
 TEST_CASE("logits match transformers with RoPE scaling, biases, and GPT-2's layers", "[transformers]") {

@@ -105,14 +105,15 @@ struct HeadShare {
     float top, weights, element;
 };
 
-template <std::uint32_t HeadCapacity>
+/// The teams' sums pass through shared memory `Width` elements at a time.
+template <std::uint32_t Width, std::uint32_t HeadCapacity>
 HeadShare merge_teams(Group<attention_threads> group, RunningSoftmax<HeadCapacity> own) {
     const std::uint32_t thread = group.local_id();
     const std::uint32_t team = thread / team_lanes;
     const std::uint32_t lane = thread % team_lanes;
     const auto tops = group.shared<float, teams>().unchecked();
     const auto weights = group.shared<float, teams>().unchecked();
-    const auto sums = group.shared<Vec<float, chunk_values>, teams * HeadCapacity / chunk_values>().unchecked();
+    const auto sums = group.shared<Vec<float, chunk_values>, teams * Width / chunk_values>().unchecked();
     if (lane == 0) tops[team] = own.top;
     group.barrier();
 
@@ -125,14 +126,22 @@ HeadShare merge_teams(Group<attention_threads> group, RunningSoftmax<HeadCapacit
     }
     own.raise_top(top);
     if (lane == 0) weights[team] = own.weights;
-    LW_UNROLL
-    for (std::uint32_t i = 0; i < own.sum.size(); ++i)
-        sums[(team * own.sum.size() + i) * team_lanes + lane] = own.sum[i];
-    group.barrier();
 
-    if (thread >= HeadCapacity) return {};
-    const auto* elements = reinterpret_cast<const float*>(sums.data());
-    return {top, tree_sum<teams>(weights.data()), tree_sum<teams>(elements + thread, HeadCapacity)};
+    constexpr std::uint32_t lane_chunks = Width / chunk_values / team_lanes;
+    HeadShare share{top, 0, 0};
+    LW_UNROLL
+    for (std::uint32_t part = 0; part < HeadCapacity / Width; ++part) {
+        if (part != 0) group.barrier();
+        LW_UNROLL
+        for (std::uint32_t i = 0; i < lane_chunks; ++i) {
+            sums[(team * lane_chunks + i) * team_lanes + lane] = own.sum[part * lane_chunks + i];
+        }
+        group.barrier();
+        if (thread / Width != part) continue;
+        share.weights = tree_sum<teams>(weights.data());
+        share.element = tree_sum<teams>(reinterpret_cast<const float*>(sums.data()) + thread % Width, Width);
+    }
+    return share;
 }
 
 /// Group `head * splits + split` takes its share of a head's positions. `output` gets the finished heads as
@@ -169,7 +178,9 @@ void attention(Group<attention_threads> group, HeadLayout layout, float scale, s
         softmax.add(group.subgroup(), query, scale, batch, first + team, end);
     }
 
-    const HeadShare merged = merge_teams(group, softmax);
+    // WebGPU promises only 16 KiB of shared memory.
+    const HeadShare merged = target::has(target::Feature::wgsl) ? merge_teams<64>(group, softmax)
+                                                                : merge_teams<HeadCapacity>(group, softmax);
     if (finishes) {
         publish<HeadCapacity>(group, output.unchecked(), head * layout.size, layout.size,
                               {thread, merged.element * fast_reciprocal(merged.weights)});

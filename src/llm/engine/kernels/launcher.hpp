@@ -8,8 +8,9 @@ namespace lanewise::llm {
 
 /// How the heavy kernels divide their work.
 enum class Schedule : std::uint8_t {
-    gpu,  ///< Hundreds of threads share a tile or a head. It runs on every device, but slowly on the CPU.
-    cpu,  ///< One thread takes a tile or a head, with SIMD.
+    cuda,    ///< Hundreds of threads share a tile or a head, and launches overlap. The CPU can run it too, slowly.
+    webgpu,  ///< Likewise, but within WebGPU's default limits, and in many small groups since launches do not overlap.
+    cpu,     ///< One thread takes a tile or a head, with SIMD.
 };
 
 /// Where the engine's kernels run, and how.
@@ -20,7 +21,10 @@ struct Launcher {
 
     static Launcher for_device(const Device& device) {
         const DeviceInfo& info = device.info();
-        return {device.stream(), info.kind == DeviceKind::cpu ? Schedule::cpu : Schedule::gpu, info.compute_units};
+        const Schedule schedule = info.kind == DeviceKind::cuda     ? Schedule::cuda
+                                  : info.kind == DeviceKind::webgpu ? Schedule::webgpu
+                                                                    : Schedule::cpu;
+        return {device.stream(), schedule, info.compute_units};
     }
 };
 

@@ -53,10 +53,10 @@ void matvec(Group<threads> group, ProjectionShape shape, Slice<const float> weig
 
     const EpilogueMemory memory{bias.unchecked(), table.unchecked(), progress.unchecked(), output.unchecked(),
                                 state.unchecked()};
+    const std::uint32_t first_row = shape.first_row + first_tile * tile_rows;
     const bool has_row = thread < tiles * tile_rows;
-    const std::uint32_t row = has_row ? first_tile * tile_rows + thread : shape.rows;
-    finish_rows<threads>(group, shape, memory, first_tile * tile_rows, tiles * tile_rows,
-                         constant_operands(shape, memory, row),
+    const std::uint32_t row = has_row ? first_row + thread : shape.rows;
+    finish_rows<threads>(group, shape, memory, first_row, tiles * tile_rows, constant_operands(shape, memory, row),
                          has_row ? products[thread] * factor[0] + residual_of(shape, memory, row) : 0);
 }
 

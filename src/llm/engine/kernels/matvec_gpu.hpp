@@ -1,6 +1,5 @@
 #pragma once
-// The matrix-vector product for GPUs. One group sits on each multiprocessor and reads one unbroken run of tiles.
-// It leaves room there for a group of the next launch, which asks for its weights while this one still runs.
+// The matrix-vector product for GPUs. A group reads one unbroken run of tiles, with its next loads always in flight.
 
 #include <lanewise/lanewise.hpp>
 
@@ -13,19 +12,31 @@
 
 namespace lanewise::llm::gpu {
 
-inline constexpr std::uint32_t threads = 512;
-/// Threads that share a row. Slice `s` takes pieces `s`, `s + slices`, ... of the group's run.
-inline constexpr std::uint32_t slices = threads / tile_rows;
-inline constexpr std::uint32_t max_tiles = 16;
-/// An input up to this size is copied to shared memory; a larger one is read through the cache.
-inline constexpr std::uint32_t staged_floats = 6 * 1024;
-/// The floats between two tiles' partial sums; the padding keeps their readers in different banks.
-inline constexpr std::uint32_t partial_stride = threads + tile_rows;
+struct Tuning {
+    std::uint32_t threads;
+    std::uint32_t max_tiles;  ///< Of a group.
+    /// Room in shared memory for a copy of the input. With none, the input is read through the cache.
+    std::uint32_t staged_floats;
+    bool is_webgpu = false;
+
+    /// Threads that share a row. Slice `s` takes pieces `s`, `s + slices`, ... of the group's run.
+    [[nodiscard]] constexpr std::uint32_t slices() const { return threads / tile_rows; }
+    [[nodiscard]] constexpr std::uint32_t max_rows() const { return max_tiles * tile_rows; }
+    /// The floats between two tiles' partial sums; the padding keeps their readers in different banks.
+    [[nodiscard]] constexpr std::uint32_t partial_stride() const { return threads + tile_rows; }
+};
+
+/// One group sits on each multiprocessor. It leaves room there for a group of the next launch, which asks for its
+/// weights while this one still runs.
+inline constexpr Tuning cuda_tuning{.threads = 512, .max_tiles = 16, .staged_floats = 6 * 1024};
+inline constexpr Tuning cuda_wide_input_tuning{.threads = 512, .max_tiles = 16, .staged_floats = 0};
+inline constexpr Tuning webgpu_tuning{.threads = 256, .max_tiles = 2, .staged_floats = 0, .is_webgpu = true};
+
 /// Threads that add up the input's squares.
 inline constexpr std::uint32_t norm_threads = 32;
 
 /// One thread's pieces, in order, a batch at a time.
-template <WeightType W>
+template <WeightType W, Tuning T>
 class PieceReader {
 public:
     using Batch = std::array<typename W::Piece, W::batch>;
@@ -47,29 +58,31 @@ public:
     }
 
 private:
+    static constexpr std::uint32_t slices = T.slices();
     static constexpr std::uint32_t step = slices / W::strip_pieces;
+    static_assert(slices % W::strip_pieces == 0);
     const W::Strip* strip_;
     std::int32_t left_;
     std::uint32_t piece_, row_;
 };
 
 /// Adds up one thread's pieces, and leaves a partial sum for each tile in shared memory.
-template <WeightType W>
+template <WeightType W, Tuning T>
 class PartialSums {
 public:
     PartialSums(float* own, std::uint32_t tiles, std::uint32_t pieces_per_row, std::uint32_t slice)
-        : own_(own), end_(tiles * partial_stride), pieces_per_row_(pieces_per_row), index_(slice) {
+        : own_(own), end_(tiles * T.partial_stride()), pieces_per_row_(pieces_per_row), index_(slice) {
         close_finished_tiles();
     }
 
     [[nodiscard]] bool done() const { return at_ == end_; }
 
-    void add(const PieceReader<W>::Batch& batch, W::Input input) {
+    void add(const PieceReader<W, T>::Batch& batch, W::Input input) {
         LW_UNROLL
         for (const auto& piece : batch) {
             if (done()) return;
             W::accumulate(sum_, piece, input, index_);
-            index_ += slices;
+            index_ += T.slices();
             close_finished_tiles();
         }
     }
@@ -77,7 +90,7 @@ public:
 private:
     void close_finished_tiles() {
         LW_UNROLL_BY(1)
-        for (; index_ >= pieces_per_row_ && !done(); index_ -= pieces_per_row_, at_ += partial_stride) {
+        for (; index_ >= pieces_per_row_ && !done(); index_ -= pieces_per_row_, at_ += T.partial_stride()) {
             own_[at_] = W::total(sum_);
             sum_ = 0;
         }
@@ -89,18 +102,18 @@ private:
     W::Sum sum_ = 0;
 };
 
-template <class Input, bool Staged>
-Input fetch_input(Group<threads> group, Unchecked<const float> input) {
+template <class Input, Tuning T>
+Input fetch_input(Group<T.threads> group, Unchecked<const float> input) {
     const auto layout = ActivationLayout::of_buffer(input.size());
     const auto* words = reinterpret_cast<const Word4*>(&input[Input::first(layout)]);
-    if constexpr (!Staged) return Input::at(words, layout);
+    if constexpr (T.staged_floats == 0) return Input::at(words, layout);
 
-    const auto staged = group.shared<Word4, Staged ? staged_floats / 4 : 1>().unchecked();
+    const auto staged = group.template shared<Word4, std::max(T.staged_floats / 4, 1U)>().unchecked();
     const std::uint32_t count = (Input::last(layout) - Input::first(layout)) / 4;
     // Two loads at a time, since their latency is on the path of every launch.
     LW_UNROLL_BY(1)
-    for (std::uint32_t word = group.local_id(); word < count; word += 2 * threads) {
-        const std::uint32_t other = word + threads < count ? word + threads : word;
+    for (std::uint32_t word = group.local_id(); word < count; word += 2 * T.threads) {
+        const std::uint32_t other = word + T.threads < count ? word + T.threads : word;
         const Word4 first = words[word];
         const Word4 second = words[other];
         staged[word] = first;
@@ -110,8 +123,9 @@ Input fetch_input(Group<threads> group, Unchecked<const float> input) {
 }
 
 /// The last threads, which have the least to stage, each add up part of the input's squares.
-inline void gather_squares(Group<threads> group, Unchecked<const float> input, Unchecked<float> squares) {
-    const std::uint32_t part = threads - 1 - group.local_id();
+template <std::uint32_t Threads>
+void gather_squares(Group<Threads> group, Unchecked<const float> input, Unchecked<float> squares) {
+    const std::uint32_t part = Threads - 1 - group.local_id();
     if (part >= norm_threads) return;
     const auto layout = ActivationLayout::of_buffer(input.size());
     const auto* fours = reinterpret_cast<const Float4*>(&input[layout.squares()]);
@@ -125,10 +139,15 @@ inline void gather_squares(Group<threads> group, Unchecked<const float> input, U
     squares[part] = sum;
 }
 
-template <WeightType W, bool Staged>
-void matvec(Group<threads> group, ProjectionShape shape, Slice<const float> weights, Slice<const float> activations,
+template <WeightType W, Tuning T>
+void matvec(Group<T.threads> group, ProjectionShape shape, Slice<const float> weights, Slice<const float> activations,
             Slice<const float> bias, Slice<const float> table, Slice<const Progress> progress, Slice<float> output,
             Slice<float> state) {
+    if constexpr (T.is_webgpu) {
+        target::only<target::Feature::wgsl>();
+    } else {
+        target::only<target::Feature::ptx, target::Feature::cpu>();
+    }
     launch_bounds<2>();
     allow_next_launch();
     const std::uint32_t thread = group.local_id();
@@ -137,25 +156,26 @@ void matvec(Group<threads> group, ProjectionShape shape, Slice<const float> weig
     const std::uint32_t pieces_per_row = shape.strips * W::strip_pieces;
     const auto* run = reinterpret_cast<const W::Strip*>(weights.unchecked().data()) + first_tile * shape.strips;
 
-    PieceReader<W> reader(run, tiles * pieces_per_row, thread / tile_rows, thread % tile_rows);
-    typename PieceReader<W>::Batch even, odd;
+    PieceReader<W, T> reader(run, tiles * pieces_per_row, thread / tile_rows, thread % tile_rows);
+    typename PieceReader<W, T>::Batch even, odd;
     reader.read(even);
     reader.read(odd);
 
     const EpilogueMemory memory{bias.unchecked(), table.unchecked(), progress.unchecked(), output.unchecked(),
                                 state.unchecked()};
-    const std::uint32_t row = thread < tiles * tile_rows ? first_tile * tile_rows + thread : shape.rows;
-    const auto operands = group.shared<RowOperands, max_tiles * tile_rows>().unchecked();
+    const std::uint32_t first_row = shape.first_row + first_tile * tile_rows;
+    const std::uint32_t row = thread < tiles * tile_rows ? first_row + thread : shape.rows;
+    const auto operands = group.template shared<RowOperands, T.max_rows()>().unchecked();
     if (thread < operands.size()) operands[thread] = constant_operands(shape, memory, row);
-    const auto residuals = group.shared<float, max_tiles * tile_rows>().unchecked();
-    const auto partials = group.shared<float, max_tiles * partial_stride>().unchecked();
-    PartialSums<W> sums(&partials[thread], tiles, pieces_per_row, thread / tile_rows);
+    const auto residuals = group.template shared<float, T.max_rows()>().unchecked();
+    const auto partials = group.template shared<float, T.max_tiles * T.partial_stride()>().unchecked();
+    PartialSums<W, T> sums(&partials[thread], tiles, pieces_per_row, thread / tile_rows);
 
     wait_for_previous_launch();
     const float residual = residual_of(shape, memory, row);
-    const auto squares = group.shared<float, norm_threads>().unchecked();
+    const auto squares = group.template shared<float, norm_threads>().unchecked();
     if (shape.rms_epsilon) gather_squares(group, activations.unchecked(), squares);
-    const auto input = fetch_input<typename W::Input, Staged>(group, activations.unchecked());
+    const auto input = fetch_input<typename W::Input, T>(group, activations.unchecked());
     if (thread < operands.size()) residuals[thread] = residual;
     group.barrier();
 
@@ -168,14 +188,14 @@ void matvec(Group<threads> group, ProjectionShape shape, Slice<const float> weig
     }
     group.barrier();
 
-    const std::uint32_t own = thread % (max_tiles * tile_rows);
+    const std::uint32_t own = thread % T.max_rows();
     float product = 0;
     if (thread < tiles * tile_rows) {
-        product = tree_sum<slices>(&partials[own / tile_rows * partial_stride + own % tile_rows], tile_rows);
+        product = tree_sum<T.slices()>(&partials[own / tile_rows * T.partial_stride() + own % tile_rows], tile_rows);
         if (shape.rms_epsilon) product *= rms_factor(shape, tree_sum<norm_threads>(squares.data()));
     }
-    finish_rows<max_tiles * tile_rows>(group, shape, memory, first_tile * tile_rows, tiles * tile_rows, operands[own],
-                                       product + residuals[own]);
+    finish_rows<T.max_rows()>(group, shape, memory, first_row, tiles * tile_rows, operands[own],
+                              product + residuals[own]);
 }
 
 }  // namespace lanewise::llm::gpu

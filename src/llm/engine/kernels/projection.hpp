@@ -37,7 +37,8 @@ struct Projection {
 struct ProjectionShape {
     std::uint32_t rows;
     float inverse_columns;
-    std::uint32_t strips;  ///< In a tile.
+    std::uint32_t strips;     ///< In a tile.
+    std::uint32_t first_row;  ///< Of the shard. Tiles are counted from there.
     /// Group `g` takes `share` units of `unit_tiles` tiles, and one more if `g < longer_shares`.
     std::uint32_t unit_tiles, share, longer_shares;
     std::optional<float> rms_epsilon;

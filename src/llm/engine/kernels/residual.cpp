@@ -19,23 +19,25 @@ void publish_own(Group<threads> group, Slice<float> output, std::uint32_t width,
     publish<threads>(group, output.unchecked(), first, count, {group.local_id(), value, gain});
 }
 
+/// Only the launch whose shard holds the token does anything.
 template <WeightType W>
-void embed_token(Group<threads> group, std::uint32_t rows, Slice<const float> matrix, Slice<const float> positions,
-                 Slice<const std::uint32_t> tokens, Slice<const Progress> progress, Slice<const float> gains,
-                 Slice<float> residual, Slice<float> output) {
+void embed_token(Group<threads> group, std::uint32_t rows, std::uint32_t first_row, std::uint32_t shard_rows,
+                 Slice<const float> matrix, Slice<const float> positions, Slice<const std::uint32_t> tokens,
+                 Slice<const Progress> progress, Slice<const float> gains, Slice<float> residual, Slice<float> output) {
     allow_next_launch();
     const auto width = static_cast<std::uint32_t>(residual.size());
     const std::uint32_t column = group.global_id();
     const std::uint32_t position = progress[0].position;
     // A pass may be queued before the host has seen `no_token`.
-    const std::uint32_t token = std::min(tokens[position], rows - 1);
+    const std::uint32_t row = std::min(tokens[position], rows - 1) - first_row;
+    if (row >= shard_rows) return;
 
     float value = 0;
     float gain = 0;
     if (column < width) {
         const auto strips = matrix.as<typename W::Strip>().unchecked();
-        const std::uint32_t strip = token / tile_rows * divide_up(width, strip_columns<W>) + column / strip_columns<W>;
-        value = W::value(strips[strip], token % tile_rows, column % strip_columns<W>);
+        const std::uint32_t strip = row / tile_rows * divide_up(width, strip_columns<W>) + column / strip_columns<W>;
+        value = W::value(strips[strip], row % tile_rows, column % strip_columns<W>);
         if (!positions.empty()) value += positions[std::size_t{position} * width + column];
         gain = gains[column];
         residual[column] = value;
@@ -69,11 +71,15 @@ void layer_norm(Group<threads> group, float epsilon, Slice<const float> residual
 Result<void> embed(Launcher& launcher, const Embedding& embedding) {
     const DeviceMatrix& matrix = embedding.matrix;
     const auto positions = LW_TRY(or_empty(embedding.positions, embedding.gain));
-    return with_weight_type(matrix.type, [&]<WeightType W> {
-        return launcher.stream.launch(Groups<threads>{divide_up(matrix.columns, threads)}, kernel<embed_token<W>>,
-                                      matrix.rows, matrix.tiles, positions, embedding.tokens, embedding.progress,
-                                      embedding.gain, embedding.residual, embedding.output);
-    });
+    for (const MatrixShard& shard : matrix.shards) {
+        LW_TRY(with_weight_type(matrix.type, [&]<WeightType W> {
+            return launcher.stream.launch(Groups<threads>{divide_up(matrix.columns, threads)}, kernel<embed_token<W>>,
+                                          matrix.rows, shard.first_row, shard.rows, shard.tiles, positions,
+                                          embedding.tokens, embedding.progress, embedding.gain, embedding.residual,
+                                          embedding.output);
+        }));
+    }
+    return {};
 }
 
 Result<void> normalise(Launcher& launcher, const LayerNorm& norm) {

@@ -10,7 +10,6 @@
 namespace lanewise::llm {
 namespace {
 
-constexpr std::size_t alignment_floats = 64;
 constexpr std::size_t staging_floats = std::size_t{8} << 20;
 /// Below this much work, starting a thread costs more than it saves.
 constexpr std::size_t floats_per_thread = std::size_t{1} << 18;
@@ -62,11 +61,6 @@ std::vector<SourceRow> rows_of(const Tensor& weight, const std::optional<Tensor>
     return rows;
 }
 
-Result<BufferSlice<float>> Packer::take(std::size_t floats) {
-    const std::size_t offset = std::exchange(used_, used_ + round_up(floats, alignment_floats));
-    return measures() ? BufferSlice<float>{} : memory_.slice(offset, floats);
-}
-
 template <class W>
 Result<BufferSlice<float>> Packer::add_tiles(std::span<const SourceRow> rows) {
     using Strip = W::Strip;
@@ -74,8 +68,8 @@ Result<BufferSlice<float>> Packer::add_tiles(std::span<const SourceRow> rows) {
     const std::size_t strips = divide_up(rows.front().weight->columns, strip_columns<W>);
     const std::size_t tile_floats = strips * sizeof(Strip) / sizeof(float);
     const std::size_t tiles = divide_up(rows.size(), tile_rows);
-    const auto place = LW_TRY(take(round_up(tiles, 2) * tile_floats));
-    if (measures()) return place;
+    const auto place = LW_TRY(arena_.take(round_up(tiles, 2) * tile_floats));
+    if (arena_.measures()) return place;
 
     const std::size_t tiles_at_once = divide_up(staging_floats, tile_floats);
     for (std::size_t first = 0; first < tiles; first += tiles_at_once) {
@@ -92,10 +86,24 @@ Result<BufferSlice<float>> Packer::add_tiles(std::span<const SourceRow> rows) {
     return place;
 }
 
+template <class W>
+Result<std::vector<MatrixShard>> Packer::add_shards(std::span<const SourceRow> rows) {
+    const std::size_t pair_bytes =
+        2 * divide_up(rows.front().weight->columns, strip_columns<W>) * sizeof(typename W::Strip);
+    const std::size_t most_rows = std::clamp<std::size_t>(max_view_bytes_ / pair_bytes, 1, rows.size()) * 2 * tile_rows;
+    std::vector<MatrixShard> shards;
+    for (std::size_t first = 0; first < rows.size(); first += most_rows) {
+        const auto own = rows.subspan(first, std::min(most_rows, rows.size() - first));
+        shards.push_back(
+            {static_cast<std::uint32_t>(first), static_cast<std::uint32_t>(own.size()), LW_TRY(add_tiles<W>(own))});
+    }
+    return shards;
+}
+
 Result<BufferSlice<float>> Packer::add_bias(std::span<const SourceRow> rows) {
     if (std::ranges::none_of(rows, [](const SourceRow& row) { return row.bias != nullptr; })) return {};
-    const auto place = LW_TRY(take(rows.size()));
-    if (measures()) return place;
+    const auto place = LW_TRY(arena_.take(rows.size()));
+    if (arena_.measures()) return place;
 
     std::vector<float> bias(rows.size());
     for (std::size_t row = 0; row < rows.size(); ++row) {
@@ -116,15 +124,15 @@ Result<Linear> Packer::add_linear(std::span<const SourceRow> rows) {
     const Tensor& first = *rows.front().weight;
     const bool alike = std::ranges::all_of(rows, [&](const SourceRow& row) { return row.weight->type == first.type; });
     const formats::ElementType type = alike ? first.type : formats::ElementType::f32;
-    auto tiles = LW_TRY(with_weight_type(type, [&]<WeightType W> { return add_tiles<W>(rows); }));
-    return Linear{{type, static_cast<std::uint32_t>(rows.size()), first.columns, std::move(tiles)},
+    auto shards = LW_TRY(with_weight_type(type, [&]<WeightType W> { return add_shards<W>(rows); }));
+    return Linear{{type, static_cast<std::uint32_t>(rows.size()), first.columns, std::move(shards)},
                   LW_TRY(add_bias(rows))};
 }
 
 Result<BufferSlice<float>> Packer::add_floats(const Tensor& tensor, std::uint32_t rows) {
     const std::size_t count = std::size_t{rows} * tensor.columns;
-    const auto place = LW_TRY(take(count));
-    if (measures()) return place;
+    const auto place = LW_TRY(arena_.take(count));
+    if (arena_.measures()) return place;
 
     std::vector<float> values(count);
     formats::decode(tensor.type, tensor.bytes.first(rows * tensor.row(0).size()), values);

@@ -1,9 +1,10 @@
 #pragma once
-// Moves tensors from a file's layout into one device buffer, which spares a driver's rounding of many small ones.
+// Moves tensors from a file's layout to the device's.
 
 #include <lanewise/lanewise.hpp>
 
 #include "llm/checkpoint/checkpoint.hpp"
+#include "llm/engine/weights/arena.hpp"
 #include "llm/engine/weights/device_matrix.hpp"
 
 #include <cstddef>
@@ -27,29 +28,27 @@ struct Linear {
     BufferSlice<float> bias;  ///< Empty where no row has one.
 };
 
-/// The same calls are made twice: on a Packer with no memory, which only measures, and then on one with that much.
+/// While its arena measures, it only takes ranges and moves nothing.
 class Packer {
 public:
-    Packer() = default;
-    Packer(Stream stream, BufferSlice<float> memory) : stream_(std::move(stream)), memory_(std::move(memory)) {}
+    Packer(Stream stream, Arena& arena, std::size_t max_view_bytes)
+        : stream_(std::move(stream)), arena_(arena), max_view_bytes_(max_view_bytes) {}
 
     /// Rows keep their weight type where they all have the same one, and otherwise become f32.
     Result<Linear> add_linear(std::span<const SourceRow> rows);
     /// The first `rows` rows of a tensor, in f32.
     Result<BufferSlice<float>> add_floats(const Tensor& tensor, std::uint32_t rows = 1);
 
-    [[nodiscard]] std::size_t floats_used() const { return used_; }
-
 private:
-    [[nodiscard]] bool measures() const { return memory_.size() == 0; }
-    Result<BufferSlice<float>> take(std::size_t floats);
     Result<BufferSlice<float>> add_bias(std::span<const SourceRow> rows);
     template <class W>
     Result<BufferSlice<float>> add_tiles(std::span<const SourceRow> rows);
+    template <class W>
+    Result<std::vector<MatrixShard>> add_shards(std::span<const SourceRow> rows);
 
     Stream stream_;
-    BufferSlice<float> memory_;
-    std::size_t used_ = 0;
+    Arena& arena_;
+    std::size_t max_view_bytes_;
     std::vector<float> staging_;
 };
 
