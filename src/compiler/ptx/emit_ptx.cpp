@@ -13,10 +13,10 @@
 #include "compiler/ptx/optimise.hpp"
 #include "compiler/ptx/packed_phis.hpp"
 #include "compiler/ptx/read_only_views.hpp"
-#include "compiler/ptx/recovery.hpp"
 #include "compiler/ptx/version.hpp"
 #include "compiler/ptx/wide_accesses.hpp"
 #include "compiler/ptx/wide_numbers.hpp"
+#include "compiler/recovery.hpp"
 #include "message/message.hpp"
 
 #include <llvm/IR/Verifier.h>
@@ -82,8 +82,8 @@ Result<Image> compile(Kernel& kernel, const Target& target, const std::string& l
 Result<Image> emit_ptx(Kernel kernel, const Target& target, const std::string& libdevice_path) {
     const std::string name = kernel.entry->getName().str();
     Result<Image> image;
-    const std::optional<std::string> problem = ptx::catch_llvm_errors(
-        kernel.module->getContext(), [&] { image = ptx::compile(kernel, target, libdevice_path); });
+    const std::optional<std::string> problem =
+        catch_llvm_errors(kernel.module->getContext(), [&] { image = ptx::compile(kernel, target, libdevice_path); });
     if (!problem) return image;
     // The context still owns the module, and frees it at its own end.
     [[maybe_unused]] const llvm::Module* abandoned = kernel.module.release();

@@ -1,13 +1,8 @@
 #pragma once
 
-#include "compiler/kernel.hpp"
+#include "compiler/lower/launch_shape.hpp"
 
 namespace lanewise::compiler::ptx {
-
-struct LaunchShape {
-    std::uint32_t threads_per_group = 0;
-    std::uint32_t indices_per_group = 0;  ///< 0 for a launch in groups.
-};
 
 /// Replaces `kernel.entry` with a PTX kernel of the same name, which takes the argument block by value, runs the old
 /// entry for each of the thread's indices, and reports a fault to the host.

@@ -1,7 +1,7 @@
 #include "compiler/ptx/optimise.hpp"
 
+#include "compiler/lower/short_loops.hpp"
 #include "compiler/ptx/memory_intrinsics.hpp"
-#include "compiler/ptx/unroll.hpp"
 
 #include <llvm/Passes/PassBuilder.h>
 #include <llvm/Transforms/InstCombine/InstCombine.h>

@@ -1,4 +1,4 @@
-#include "compiler/ptx/unroll.hpp"
+#include "compiler/lower/short_loops.hpp"
 
 #include <llvm/Analysis/ScalarEvolutionExpressions.h>
 #include <llvm/Analysis/ValueTracking.h>
@@ -6,7 +6,7 @@
 #include <llvm/IR/Module.h>
 #include <llvm/Transforms/Utils/LoopUtils.h>
 
-namespace lanewise::compiler::ptx {
+namespace lanewise::compiler {
 
 namespace {
 
@@ -42,4 +42,4 @@ void unroll_if_short(llvm::Loop& loop, llvm::ScalarEvolution& evolution) {
         llvm::addStringMetadataToLoop(&loop, "llvm.loop.unroll.full", 1);
 }
 
-}  // namespace lanewise::compiler::ptx
+}  // namespace lanewise::compiler

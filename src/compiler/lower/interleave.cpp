@@ -1,4 +1,4 @@
-#include "compiler/ptx/interleave.hpp"
+#include "compiler/lower/interleave.hpp"
 
 #include <llvm/Analysis/PostDominators.h>
 #include <llvm/IR/Dominators.h>
@@ -8,7 +8,7 @@
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 #include <llvm/Transforms/Utils/Cloning.h>
 
-namespace lanewise::compiler::ptx {
+namespace lanewise::compiler {
 
 namespace {
 
@@ -76,4 +76,4 @@ void inline_interleaved(llvm::ArrayRef<llvm::CallInst*> calls) {
     }
 }
 
-}  // namespace lanewise::compiler::ptx
+}  // namespace lanewise::compiler

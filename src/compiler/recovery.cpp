@@ -1,4 +1,4 @@
-#include "compiler/ptx/recovery.hpp"
+#include "compiler/recovery.hpp"
 
 #include <llvm/IR/DiagnosticHandler.h>
 #include <llvm/IR/DiagnosticInfo.h>
@@ -7,7 +7,7 @@
 #include <llvm/Support/ErrorHandling.h>
 #include <llvm/Support/raw_ostream.h>
 
-namespace lanewise::compiler::ptx {
+namespace lanewise::compiler {
 
 namespace {
 
@@ -55,4 +55,4 @@ std::optional<std::string> catch_llvm_errors(llvm::LLVMContext& context, llvm::f
     return std::nullopt;
 }
 
-}  // namespace lanewise::compiler::ptx
+}  // namespace lanewise::compiler
