@@ -51,14 +51,11 @@ Result<std::string> disassemble(std::string_view ptx, const InspectSettings& set
 }
 
 Result<void> inspect(const InspectSettings& settings) {
-    if (settings.stage == "wgsl") {
-        return failure(ErrorKind::unsupported, "WGSL is not in this build; use --emit ir, ptx or sass");
-    }
     const Compilation compilation = LW_TRY(Compilation::prepare(settings.source));
     if (!settings.output.empty()) LW_TRY(compilation.check_output(settings.output));
     const ScratchFolder scratch = LW_TRY(ScratchFolder::create());
 
-    Arguments flags{settings.stage == "ir" ? "--lanewise-emit=ir" : "--lanewise-emit=ptx"};
+    Arguments flags{"--lanewise-emit=" + (settings.stage == "sass" ? "ptx" : settings.stage)};
     if (!settings.architecture.empty()) flags.push_back("--lanewise-arch=" + settings.architecture);
     LW_TRY(compilation.compile(flags, scratch / "listing"));
     std::string listing(LW_TRY(formats::MappedFile::open(scratch / "listing")).characters());

@@ -8,7 +8,7 @@ file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 list(FILTER sources EXCLUDE REGEX "/driver/main\\.cpp$")
 add_library(lanewise_compiler STATIC ${sources})
 target_include_directories(lanewise_compiler SYSTEM PUBLIC ${LLVM_INCLUDE_DIRS})
-target_link_libraries(lanewise_compiler PUBLIC lanewise_message LLVM)
+target_link_libraries(lanewise_compiler PUBLIC lanewise_message lanewise_wgsl_interface LLVM)
 target_precompile_headers(lanewise_compiler PRIVATE precompiled.hpp)
 # LLVM does nearly all of the work at run time, so optimising the calls into it would only slow the build.
 # Without its timestamp the precompiled header is the same on every build, as ccache needs.

@@ -17,7 +17,7 @@
 namespace lanewise::compiler {
 
 struct Target {
-    std::string_view name;  ///< "sm_75", "sm_80", "sm_90", "sm_90a", "cpu", "avx2" or "avx512".
+    std::string_view name;  ///< "sm_75", "sm_80", "sm_90", "sm_90a", "cpu", "avx2", "avx512" or "wgsl".
     detail::ImageKind kind;
     std::uint32_t level;     ///< As in detail::KernelImage.
     std::uint32_t features;  ///< Bit `1 << Feature` for each target::Feature that it has.
@@ -40,6 +40,7 @@ inline constexpr std::string_view report_placeholder = "lanewise_report";
 /// `ret`. It calls only LLVM intrinsics, the C library's maths (see lower/maths.hpp), inline PTX as inline assembly,
 /// `lanewise_report`, and these placeholders: view, global_id, local_id, group_id, group_count, barrier,
 /// subgroup_barrier, shuffle, ballot, wait_for_previous_launch, allow_next_launch, shared_address, dot4_i8 and dot4_u8.
+/// For WGSL it also calls subgroup_size.
 /// Bounds checks are plain branches. Globals are constants and shared arrays. Every alloca is static.
 struct Kernel {
     std::unique_ptr<llvm::Module> module;
@@ -54,6 +55,7 @@ struct Kernel {
 /// A back end's result. The numbers are those of detail::KernelImage.
 struct Image {
     std::string ptx;
+    std::string wgsl;
     /// Defines a detail::CpuEntry under the entry's name followed by "." and the target's name. It is linked into the
     /// host module, and optimised with it.
     std::unique_ptr<llvm::Module> cpu;
@@ -69,5 +71,6 @@ struct Image {
 
 Result<Image> emit_ptx(Kernel kernel, const Target& target, const std::string& libdevice_path);
 Result<Image> emit_cpu(Kernel kernel, const Target& target);
+Result<Image> emit_wgsl(Kernel kernel);
 
 }  // namespace lanewise::compiler

@@ -53,7 +53,6 @@ Result<std::unique_ptr<llvm::Module>> flatten_kernels(llvm::ArrayRef<Launch> lau
     std::unique_ptr<llvm::Module> module = extract_device_code(launches);
     LW_TRY(lower_inline_ptx(*module));
     define_library_functions(*module);
-    fold_subgroup_size(*module);
     mark_convergent_functions(*module);
 
     Simplifier simplifier;

@@ -28,10 +28,11 @@ constexpr auto all_targets = std::to_array<Target>({
     {"cpu", ImageKind::cpu, std::to_underlying(CpuLevel::baseline), baseline},
     {"avx2", ImageKind::cpu, std::to_underlying(CpuLevel::avx2), avx2},
     {"avx512", ImageKind::cpu, std::to_underlying(CpuLevel::avx512), avx2 | feature_bit(Feature::avx512)},
+    {"wgsl", ImageKind::wgsl, 0, feature_bit(Feature::wgsl)},
 });
 
 /// In the order of target::Feature.
-constexpr std::array feature_names{"cpu", "ptx", "sm_80", "sm_90", "sm_90a", "avx2", "avx512"};
+constexpr std::array feature_names{"cpu", "ptx", "sm_80", "sm_90", "sm_90a", "avx2", "avx512", "wgsl"};
 
 }  // namespace
 
@@ -47,7 +48,8 @@ Result<std::vector<Target>> select_targets(llvm::StringRef names, const llvm::Tr
     std::vector<Target> targets;
     for (const Target& target : all_targets) {
         const bool fits = (target.features & feature_bit(Feature::avx2)) == 0 || host.getArch() == llvm::Triple::x86_64;
-        const bool named = wanted.empty() || llvm::is_contained(wanted, llvm::StringRef(target.name));
+        const bool named =
+            wanted.empty() ? target.kind != ImageKind::wgsl : llvm::is_contained(wanted, llvm::StringRef(target.name));
         if (fits && named) targets.push_back(target);
     }
     return targets;

@@ -143,6 +143,14 @@ class Inspect(CommandTest):
         self.assertEqual(len(re.findall(r"^// lanewise kernel: .*(twice|count)", ptx, re.MULTILINE)), 2)
         self.assertEqual(re.findall(r"^\.target (\w+)", ptx, re.MULTILINE), ["sm_75", "sm_75"])
 
+    def test_wgsl_has_a_whole_module_for_each_kernel(self):
+        modules = self.inspect("--emit", "wgsl").split("// lanewise kernel: ")[1:]
+        self.assertEqual(len(modules), 2)
+        for module in modules:
+            self.assertIn("@group(0) @binding(0)", module)
+            self.assertEqual(module.count("@compute"), 1)
+            self.assertRegex(module, r"// \w+\.cpp:\d+")
+
     def test_sass_is_for_the_named_architecture(self):
         sass = self.inspect("--emit", "sass", "--arch", "sm_90")
         self.assertEqual(len(re.findall(r"^// lanewise kernel: ", sass, re.MULTILINE)), 2)
@@ -151,6 +159,6 @@ class Inspect(CommandTest):
 
     def test_what_cannot_be_shown_is_explained(self):
         self.write("a.cpp", "int main() {}")
-        self.assertIn("WGSL is not in this build", self.refusal("inspect", "a.cpp", "--emit", "wgsl"))
+        self.assertIn("no target with that stage", self.refusal("inspect", "a.cpp", "--emit", "wgsl", "--arch", "cpu"))
         self.assertIn("sm_1", self.refusal("inspect", "a.cpp", "--emit", "ptx", "--arch", "sm_1"))
         self.assertIn("launches no kernel", self.refusal("inspect", "a.cpp", "--emit", "sass", status=0))

@@ -43,12 +43,13 @@ Result<void> read_own_flag(llvm::StringRef word, CommandLine& command) {
         command.targets = value;
     } else if (name == "--lanewise-arch" && !value.empty()) {
         command.architecture = value;
-    } else if (name == "--lanewise-emit" && is_one_of(value, "ir ptx")) {
-        command.stage = value == "ir" ? Stage::ir : Stage::ptx;
+    } else if (name == "--lanewise-emit" && is_one_of(value, "ir ptx wgsl")) {
+        command.stage = value == "ir" ? Stage::ir : value == "ptx" ? Stage::ptx : Stage::wgsl;
     } else {
-        return failure(ErrorKind::invalid_argument,
-                       "'{}' is not one of --lanewise-targets=LIST, --lanewise-emit=ir|ptx and --lanewise-arch=TARGET",
-                       word.str());
+        return failure(
+            ErrorKind::invalid_argument,
+            "'{}' is not one of --lanewise-targets=LIST, --lanewise-emit=ir|ptx|wgsl and --lanewise-arch=TARGET",
+            word.str());
     }
     return {};
 }
@@ -114,6 +115,7 @@ std::vector<std::string> CommandLine::parse_command(const std::string& source, c
     }
     name_dependency_file(*this, source, words);
     if (!has_debug_info) words.emplace_back("-gline-tables-only");
+    if (stage == Stage::wgsl) words.emplace_back("-fno-discard-value-names");
     words.insert(words.end(), {"-Qunused-arguments", "-O2", "-Xclang", "-disable-llvm-passes", "-fno-math-errno",
                                "-fno-lto", "-emit-llvm", "-c", "-o", bitcode, "-x", "c++", source});
     return words;

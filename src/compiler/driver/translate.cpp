@@ -5,6 +5,7 @@
 #include "compiler/images.hpp"
 #include "compiler/targets.hpp"
 #include "message/message.hpp"
+#include "wgsl_interface/bindings.hpp"
 
 #include <llvm/IR/DebugInfo.h>
 #include <llvm/IR/Verifier.h>
@@ -15,6 +16,7 @@ namespace {
 
 Result<Image> emit_image(Kernel kernel, const Target& target) {
     if (target.kind == detail::ImageKind::cpu) return emit_cpu(std::move(kernel), target);
+    if (target.kind == detail::ImageKind::wgsl) return emit_wgsl(std::move(kernel));
     return emit_ptx(std::move(kernel), target, libdevice_path());
 }
 
@@ -53,6 +55,23 @@ void keep_unoptimised(llvm::Module& host) {
     }
 }
 
+Result<std::vector<Target>> targets_to_list(const llvm::Module& host, const CommandLine& command) {
+    const bool is_wgsl = command.stage == Stage::wgsl;
+    std::string names = command.architecture;
+    if (names.empty()) names = is_wgsl ? "wgsl" : command.targets;
+    std::vector<Target> targets = LW_TRY(select_targets(names, host.getTargetTriple()));
+    const detail::ImageKind kind = is_wgsl ? detail::ImageKind::wgsl : detail::ImageKind::ptx;
+    if (command.stage != Stage::ir) std::erase_if(targets, [&](const Target& target) { return target.kind != kind; });
+    if (targets.empty()) return failure(ErrorKind::invalid_argument, "'{}' names no target with that stage", names);
+    return targets;
+}
+
+/// WGSL is shown as a whole module, for a launch whose views are of different buffers.
+Result<std::string> text_of(const Image& image) {
+    if (image.wgsl.empty()) return image.ptx;
+    return wgsl_interface::whole_module(image.wgsl, wgsl_interface::Dialect::standard);
+}
+
 }  // namespace
 
 Result<void> embed_kernels(llvm::Module& host, const CommandLine& command) {
@@ -75,14 +94,11 @@ Result<void> embed_kernels(llvm::Module& host, const CommandLine& command) {
 }
 
 Result<std::string> list_kernels(llvm::Module& host, const CommandLine& command) {
-    const bool is_ptx = command.stage == Stage::ptx;
-    const std::string& names = command.architecture.empty() ? command.targets : command.architecture;
-    std::vector<Target> targets = LW_TRY(select_targets(names, host.getTargetTriple()));
-    if (is_ptx) std::erase_if(targets, [](const Target& target) { return target.kind != detail::ImageKind::ptx; });
-    if (targets.empty()) return failure(ErrorKind::invalid_argument, "'{}' names no target with that stage", names);
+    const bool is_ir = command.stage == Stage::ir;
+    const std::vector<Target> targets = LW_TRY(targets_to_list(host, command));
     const std::vector<Launch> launches = LW_TRY(find_launches(host));
     const std::vector<BuiltKernel> kernels =
-        LW_TRY(build_kernels(launches, targets, is_ptx ? emit_image : print_kernel));
+        LW_TRY(build_kernels(launches, targets, is_ir ? print_kernel : emit_image));
 
     std::string listing;
     for (const auto [launch, kernel] : llvm::zip_equal(launches, kernels)) {
@@ -92,7 +108,8 @@ Result<std::string> list_kernels(llvm::Module& host, const CommandLine& command)
             llvm::errs() << text("{}: note: '{}' is left out: {}\n", to_string(launch.location), launch.name,
                                  kernel.images.front().refusal);
         } else {
-            listing += text("{} lanewise kernel: {}\n{}\n", is_ptx ? "//" : ";", launch.name, lowest->image.ptx);
+            listing +=
+                text("{} lanewise kernel: {}\n{}\n", is_ir ? ";" : "//", launch.name, LW_TRY(text_of(lowest->image)));
         }
     }
     return listing;

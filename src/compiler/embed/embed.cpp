@@ -45,6 +45,7 @@ Result<void> Embedder::embed(const Launch& launch, std::vector<TargetImage> imag
 
 Result<llvm::Constant*> Embedder::code_of(const Launch& launch, TargetImage& built) {
     if (built.target.kind == detail::ImageKind::ptx) return string(built.image.ptx);
+    if (built.target.kind == detail::ImageKind::wgsl) return string(built.image.wgsl);
 
     const std::string name = text("{}.{}", launch.symbol, built.target.name);
     llvm::StripDebugInfo(*built.image.cpu);

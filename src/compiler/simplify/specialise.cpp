@@ -1,6 +1,7 @@
 #include "compiler/simplify/specialise.hpp"
 
 #include "compiler/placeholder.hpp"
+#include "compiler/targets.hpp"
 
 #include <llvm/IR/IRBuilder.h>
 
@@ -8,15 +9,15 @@ namespace lanewise::compiler {
 
 namespace {
 
+/// On every target but WGSL, where it is the adapter's.
 constexpr std::uint32_t subgroup_size = 32;
+constexpr std::uint32_t wgsl = feature_bit(target::Feature::wgsl);
 
 std::optional<std::uint32_t> constant_argument(const llvm::CallInst& call) {
     const auto* constant = llvm::dyn_cast<llvm::ConstantInt>(call.getArgOperand(0));
     if (constant == nullptr) return std::nullopt;
     return static_cast<std::uint32_t>(constant->getZExtValue());
 }
-
-}  // namespace
 
 void fold_subgroup_size(llvm::Module& module) {
     for (llvm::CallInst* call : calls_to(module, Placeholder::subgroup_size)) {
@@ -25,8 +26,10 @@ void fold_subgroup_size(llvm::Module& module) {
     }
 }
 
+}  // namespace
+
 std::uint32_t queried_features(llvm::Module& module) {
-    std::uint32_t features = 0;
+    std::uint32_t features = calls_to(module, Placeholder::subgroup_size).empty() ? 0 : wgsl;
     for (const llvm::CallInst* call : calls_to(module, Placeholder::target_has)) {
         const std::optional<std::uint32_t> feature = constant_argument(*call);
         features |= feature && *feature < 32 ? 1U << *feature : ~0U;
@@ -35,6 +38,7 @@ std::uint32_t queried_features(llvm::Module& module) {
 }
 
 void fold_target_queries(llvm::Module& module, std::uint32_t features) {
+    if ((features & wgsl) == 0) fold_subgroup_size(module);
     for (llvm::CallInst* call : calls_to(module, Placeholder::target_has)) {
         llvm::IRBuilder<> builder(call);
         llvm::Value* feature = call->getArgOperand(0);

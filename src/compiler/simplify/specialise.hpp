@@ -8,13 +8,10 @@
 
 namespace lanewise::compiler {
 
-/// Every target so far has subgroups of one size, so this is folded once for all of them.
-void fold_subgroup_size(llvm::Module& module);
-
 /// The feature bits on which the module's code may depend.
 std::uint32_t queried_features(llvm::Module& module);
 
-/// Answers each target query as a target with `features` does.
+/// Answers each target query, and the size of a subgroup, as a target with `features` does.
 void fold_target_queries(llvm::Module& module, std::uint32_t features);
 
 struct Declarations {

@@ -46,7 +46,4 @@ Result<std::vector<Root>> lower_memory(Kernel& kernel);
 /// `lanewise_ballot` has become `i32 @wgsl.ballot(i1 vote)` with the low 32 lanes, and `@wgsl.ballot_high`.
 Result<void> lower_numbers(Kernel& kernel);
 
-/// Needs: lower_numbers. The module's text after the declarations that the runtime adds; see src/wgsl_interface/.
-Result<std::string> print_kernel(Kernel& kernel, const std::vector<Root>& roots);
-
 }  // namespace lanewise::compiler::wgsl

@@ -96,7 +96,7 @@ TEST_CASE("an object comes with its dependencies, and one warning for a kernel t
 }
 
 TEST_CASE("a mistake on the command line is named", "[driver]") {
-    CHECK(error_of(read_command_line({"--lanewise-emit=wgsl"})).message().contains("--lanewise-emit=wgsl"));
+    CHECK(error_of(read_command_line({"--lanewise-emit=spirv"})).message().contains("--lanewise-emit=spirv"));
     CHECK(error_of(read_command_line({"a.cpp", "-o"})).message().contains("'-o' needs a value"));
     const test::TemporaryFolder folder;
     const Outcome outcome = run_compiler({"--lanewise-targets=sm_70", "-c", folder.write("empty.cpp", "").c_str()});

@@ -1,0 +1,125 @@
+#include "compiler/wgsl/launch.hpp"
+
+#include "compiler/placeholder.hpp"
+#include "compiler/wgsl/memory/tidy.hpp"
+#include "compiler/wgsl/refusal.hpp"
+#include "compiler/wgsl/word_calls.hpp"
+
+#include <llvm/IR/ConstantRange.h>
+#include <llvm/IR/IRBuilder.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/Transforms/Utils/BasicBlockUtils.h>
+
+#include <map>
+
+namespace lanewise::compiler::wgsl {
+
+namespace {
+
+void describe_arguments(llvm::Function& entry, const Kernel& kernel) {
+    entry.addParamAttrs(0, llvm::AttrBuilder(entry.getContext())
+                               .addDereferenceableAttr(kernel.argument_bytes)
+                               .addAlignmentAttr(kernel.argument_alignment)
+                               .addAttribute(llvm::Attribute::NoAlias)
+                               .addAttribute(llvm::Attribute::ReadOnly));
+}
+
+void set_range(llvm::Function& entry, Placeholder placeholder, std::uint64_t least, std::uint64_t most) {
+    const auto range = llvm::ConstantRange::getNonEmpty(llvm::APInt(32, least), llvm::APInt(32, most) + 1);
+    if (range.isFullSet()) return;
+    for (llvm::CallInst* call : calls_to(entry, placeholder)) call->addRangeRetAttr(range);
+}
+
+/// Also answers `lanewise_group_count`, which the size of a folded grid would overstate.
+void skip_spare_groups(llvm::Function& entry, LaunchShape shape) {
+    llvm::BasicBlock& start = entry.getEntryBlock();
+    llvm::BasicBlock* rest = llvm::SplitBlock(&start, start.getFirstNonPHIOrDbgOrAlloca());
+    llvm::BasicBlock* spare = llvm::BasicBlock::Create(entry.getContext(), "", &entry);
+    llvm::ReturnInst::Create(entry.getContext(), spare);
+    start.getTerminator()->eraseFromParent();
+
+    llvm::IRBuilder<> builder(&start);
+    llvm::Value* place = builder.CreatePtrAdd(entry.getArg(0), builder.getInt64(offsetof(detail::LaunchHeader, count)));
+    llvm::Value* count = builder.CreateLoad(builder.getInt32Ty(), place, "count");
+    for (llvm::CallInst* call : calls_to(entry, Placeholder::group_count)) {
+        call->replaceAllUsesWith(count);
+        call->eraseFromParent();
+    }
+    llvm::Value* group = builder.CreateCall(declare(*entry.getParent(), Placeholder::group_id));
+    if (shape.indices_per_group == 0) {
+        builder.CreateCondBr(builder.CreateICmpULT(group, count), rest, spare);
+    } else {
+        // No launch is empty. The first index of a spare group might overflow.
+        llvm::Value* last_index = builder.CreateSub(count, builder.getInt32(1));
+        llvm::Value* last = builder.CreateUDiv(last_index, builder.getInt32(shape.indices_per_group));
+        builder.CreateCondBr(builder.CreateICmpULE(group, last), rest, spare);
+    }
+}
+
+}  // namespace
+
+Result<void> remove_foreign_operations(llvm::Function& entry) {
+    for (llvm::Instruction& instruction : llvm::make_early_inc_range(llvm::instructions(entry))) {
+        const auto* call = llvm::dyn_cast<llvm::CallInst>(&instruction);
+        if (call == nullptr) continue;
+        const std::optional<Placeholder> placeholder = placeholder_of(*call);
+        if (call->isInlineAsm() || placeholder == Placeholder::shared_address) {
+            return refuse(*call,
+                          "WebGPU cannot run inline PTX; put it under target::has(Feature::ptx), or declare the "
+                          "kernel's targets with target::only");
+        }
+        if (placeholder == Placeholder::wait_for_previous_launch || placeholder == Placeholder::allow_next_launch) {
+            instruction.eraseFromParent();
+        }
+    }
+    return {};
+}
+
+void retarget(Kernel& kernel) {
+    // Of several specifications of the native widths, LLVM would keep all.
+    llvm::SmallVector<llvm::StringRef> parts;
+    llvm::StringRef(kernel.module->getDataLayoutStr()).split(parts, '-', -1, false);
+    std::string layout;
+    for (const llvm::StringRef part : parts) {
+        if (!part.starts_with("n")) layout += part.str() + "-";
+    }
+    kernel.module->setDataLayout(layout + "n32");
+    describe_arguments(*kernel.entry, kernel);
+    narrow_view_counts(*kernel.entry);
+}
+
+LaunchShape build_entry(Kernel& kernel) {
+    const LaunchShape shape = choose_launch_shape(kernel);
+    auto* entry = llvm::Function::Create(kernel.entry->getFunctionType(), llvm::GlobalValue::ExternalLinkage, "",
+                                         kernel.module.get());
+    describe_arguments(*entry, kernel);
+    const ThreadEnd end = move_into_launch(kernel, *entry, shape);
+    llvm::IRBuilder<> builder(end.return_instruction);
+    if (!kernel.sites.empty()) builder.CreateCall(declare(*kernel.module, Placeholder::report), {end.site});
+    skip_spare_groups(*entry, shape);
+
+    set_range(*entry, Placeholder::local_id, 0, shape.threads_per_group - 1);
+    set_range(*entry, Placeholder::subgroup_size, 1, most_lanes);
+    return shape;
+}
+
+void hoist_arguments(llvm::Function& entry, const std::vector<Root>& roots) {
+    std::map<std::pair<std::uint64_t, WordOperation>, llvm::Instruction*> firsts;
+    for (llvm::Instruction& instruction : llvm::make_early_inc_range(llvm::instructions(entry))) {
+        const std::optional<WordCall> load = word_call_of(instruction);
+        if (!load || roots[load->root].kind != RootKind::arguments) continue;
+        const auto* index = llvm::dyn_cast<llvm::ConstantInt>(load->index);
+        if (index == nullptr) continue;
+        const auto [first, is_new] = firsts.try_emplace({index->getZExtValue(), load->operation}, &instruction);
+        if (is_new) continue;
+        instruction.replaceAllUsesWith(first->second);
+        instruction.eraseFromParent();
+    }
+    for (const auto& [place, load] : llvm::reverse(firsts)) {
+        if (load != &entry.getEntryBlock().front()) load->moveBefore(entry.getEntryBlock().begin());
+        load->setDebugLoc({});
+        if (!load->hasName()) load->setName("argument");
+    }
+}
+
+}  // namespace lanewise::compiler::wgsl
