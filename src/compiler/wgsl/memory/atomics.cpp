@@ -1,8 +1,9 @@
 #include "compiler/wgsl/memory/atomics.hpp"
 
 #include "compiler/wgsl/memory/place.hpp"
-#include "compiler/wgsl/memory/refusal.hpp"
+#include "compiler/wgsl/refusal.hpp"
 #include "compiler/wgsl/word_calls.hpp"
+#include "message/message.hpp"
 
 #include <llvm/IR/InstIterator.h>
 #include <llvm/Transforms/Utils/LowerAtomic.h>
@@ -101,9 +102,9 @@ void make_plain(llvm::Instruction& atomic) {
 
 Result<void> lower_fence(llvm::FenceInst& fence) {
     if (fence.getSyncScopeID() != llvm::SyncScope::SingleThread) {
-        return refuse_access(fence,
-                             "it has a memory fence, which WebGPU lacks; order a group's accesses with its barrier, "
-                             "and those of different groups with two launches");
+        return refuse(fence,
+                      "it has a memory fence, which WebGPU lacks; order a group's accesses with its barrier, "
+                      "and those of different groups with two launches");
     }
     fence.eraseFromParent();
     return {};
@@ -119,9 +120,9 @@ Result<void> lower_atomic(llvm::Instruction& atomic, const RootTable& roots) {
     }
     const std::uint64_t bits = atomic.getAccessType()->getPrimitiveSizeInBits();
     if (bits > 32) {
-        return refuse_access(atomic, text("it has a {}-bit atomic operation, and WebGPU's have at most 32 bits; use a "
-                                          "32-bit element, or name the kernel's targets with target::only",
-                                          bits));
+        return refuse(atomic, text("it has a {}-bit atomic operation, and WebGPU's have at most 32 bits; use a "
+                                   "32-bit element, or name the kernel's targets with target::only",
+                                   bits));
     }
     if (auto* load = llvm::dyn_cast<llvm::LoadInst>(&atomic)) {
         make_plain(*load);

@@ -69,23 +69,13 @@ private:
         const auto write_shifted = [&](std::uint32_t byte, auto shifted) {
             llvm::Value* word = word_at(byte);
             llvm::Value* kept = builder_.CreateNot(shifted(mask));
-            write(word, kept, shifted(bits));
+            write_bits(builder_, place_.root, word, kept, shifted(bits), is_public_);
         };
         write_shifted(0, [&](llvm::Value* whole) { return builder_.CreateShl(whole, shift); });
         if (!may_straddle()) return;
         llvm::Value* rest = builder_.CreateXor(shift, 31);
         write_shifted(bytes_ - 1,
                       [&](llvm::Value* whole) { return builder_.CreateLShr(builder_.CreateLShr(whole, 1), rest); });
-    }
-
-    void write(llvm::Value* word, llvm::Value* kept, llvm::Value* bits) {
-        if (!is_public_) {
-            call(WordOperation::store, word, builder_.CreateOr(builder_.CreateAnd(read(word), kept), bits));
-            return;
-        }
-        // Only the bits that must become 0 are cleared, so that threads which store one value never undo each other.
-        call(WordOperation::atomic_and, word, builder_.CreateOr(kept, bits));
-        call(WordOperation::atomic_or, word, bits);
     }
 
     llvm::IRBuilder<> builder_;
@@ -99,6 +89,18 @@ private:
 };
 
 }  // namespace
+
+void write_bits(llvm::IRBuilderBase& builder, std::uint32_t root, llvm::Value* word, llvm::Value* kept,
+                llvm::Value* bits, bool is_contended) {
+    if (!is_contended) {
+        llvm::Value* rest = builder.CreateAnd(create_word_call(builder, WordOperation::load, root, word), kept);
+        create_word_call(builder, WordOperation::store, root, word, builder.CreateOr(rest, bits));
+        return;
+    }
+    // Only the bits that must become 0 are cleared, so that threads which store one value never undo each other.
+    create_word_call(builder, WordOperation::atomic_and, root, word, builder.CreateOr(kept, bits));
+    create_word_call(builder, WordOperation::atomic_or, root, word, bits);
+}
 
 void call_words(llvm::Function& entry, const RootTable& roots) {
     for (llvm::Instruction& access : llvm::make_early_inc_range(llvm::instructions(entry))) {

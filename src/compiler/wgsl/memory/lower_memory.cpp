@@ -1,10 +1,11 @@
 #include "compiler/wgsl/memory/atomics.hpp"
 #include "compiler/wgsl/memory/call_words.hpp"
+#include "compiler/wgsl/memory/counters.hpp"
 #include "compiler/wgsl/memory/merge_accesses.hpp"
 #include "compiler/wgsl/memory/pieces.hpp"
 #include "compiler/wgsl/memory/pointer_uses.hpp"
 #include "compiler/wgsl/memory/resolve_pointers.hpp"
-#include "compiler/wgsl/memory/tidy.hpp"
+#include "compiler/wgsl/passes.hpp"
 #include "compiler/wgsl/words.hpp"
 
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
@@ -13,14 +14,12 @@ namespace lanewise::compiler::wgsl {
 
 Result<std::vector<Root>> lower_memory(Kernel& kernel) {
     llvm::Function& entry = *kernel.entry;
-    narrow_view_counts(entry);
-    // Twice: first so that results such as frexp's can be promoted, and then for the calls that LLVM has added.
-    lower_pointer_calls(entry);
-    promote_local_arrays(entry);
-    lower_pointer_calls(entry);
+    llvm::EliminateUnreachableBlocks(entry);
     narrow_counters(entry);
 
-    llvm::EliminateUnreachableBlocks(entry);
+    lower_pointer_calls(entry);
+    // What the C library gave through a pointer can now stay in a variable.
+    run_passes(entry, "sroa<preserve-cfg>");
     encode_held_pointers(entry);
     RootTable roots(kernel);
     LW_TRY(resolve_pointers(entry, roots));
@@ -28,10 +27,10 @@ Result<std::vector<Root>> lower_memory(Kernel& kernel) {
     LW_TRY(lower_atomics(entry, roots));
     expand_copies(entry, roots);
     split_accesses(entry);
-    merge_equal_values(entry);
+    run_passes(entry, "early-cse");
     merge_accesses(entry, roots);
     call_words(entry, roots);
-    simplify_words(entry);
+    run_passes(entry, "early-cse,adce,instcombine<no-verify-fixpoint>");
     return std::move(roots).take_used(entry);
 }
 

@@ -1,5 +1,6 @@
 #include "compiler/wgsl/memory/merge_accesses.hpp"
 
+#include "compiler/wgsl/memory/call_words.hpp"
 #include "compiler/wgsl/memory/place.hpp"
 
 #include <map>
@@ -19,6 +20,7 @@ struct Access {
     std::int64_t start;
     std::int64_t end;
     bool is_store;
+    bool is_final = false;  ///< It is word calls already, and only stands in the way of others.
 };
 
 /// A constant at which a base is known to be aligned.
@@ -65,7 +67,7 @@ private:
     [[nodiscard]] std::optional<std::int64_t> window_of(const Access& access, std::uint32_t width) const {
         const Anchor& anchor = anchors_[access.base];
         const std::int64_t bytes = access.end - access.start;
-        if (anchor.alignment < width || bytes >= width) return std::nullopt;
+        if (access.is_final || anchor.alignment < width || bytes >= width) return std::nullopt;
         const std::int64_t within = (access.start - anchor.constant) & (width - 1);
         if (width == quad_bytes && (bytes != word_bytes || within % bytes != 0 || !roots_.is_public(access.root))) {
             return std::nullopt;
@@ -104,7 +106,10 @@ private:
         const llvm::SmallVector<Access*> parts = gather(first, *window, width);
         std::uint32_t covered = 0;
         for (const Access* part : parts) covered |= ((1U << (part->end - part->start)) - 1) << (part->start - *window);
-        if (leader.is_store && covered != (1U << width) - 1) return;
+        if (leader.is_store && covered != (1U << width) - 1) {
+            if (width == word_bytes) store_part_of_word(parts, *window);
+            return;
+        }
         // A binding may end inside a quad, so one is read only if its last word is.
         if (width == quad_bytes && (parts.size() < 2 || covered >> (width - 1) == 0)) return;
 
@@ -128,6 +133,22 @@ private:
         }
         for (Access* part : parts) std::exchange(part->instruction, nullptr)->eraseFromParent();
         kept = {merged, kept.root, kept.base, *window, *window + width, kept.is_store};
+    }
+
+    void store_part_of_word(llvm::ArrayRef<Access*> stores, std::int64_t window) {
+        Access& last = *stores.back();
+        llvm::IRBuilder<> builder(last.instruction);
+        const Place place = place_reached_by(*last.instruction) + (window - last.start);
+        llvm::APInt kept = llvm::APInt::getAllOnes(32);
+        for (const Access* store : stores) kept.clearBits((store->start - window) * 8, (store->end - window) * 8);
+        // From a view's own origin, only its element's type proves alignment: the word is then all in one element.
+        const bool is_own = roots_.is_disjoint(place.root) && !llvm::isa<llvm::Constant>(place.offset.origin);
+        llvm::Value* word = index_in(builder, place.offset, word_bytes);
+        write_bits(builder, place.root, word, builder.getInt(kept), join(builder, builder.getInt32Ty(), stores, window),
+                   roots_.is_public(place.root) && !is_own);
+        llvm::Instruction* written = last.instruction->getPrevNode();
+        for (Access* store : stores) std::exchange(store->instruction, nullptr)->eraseFromParent();
+        last = {written, last.root, last.base, window, window + word_bytes, true, true};
     }
 
     static llvm::Value* join(llvm::IRBuilderBase& builder, llvm::Type* type, llvm::ArrayRef<Access*> stores,

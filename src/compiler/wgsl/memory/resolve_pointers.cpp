@@ -1,8 +1,9 @@
 #include "compiler/wgsl/memory/resolve_pointers.hpp"
 
 #include "compiler/wgsl/memory/pointer_facts.hpp"
-#include "compiler/wgsl/memory/refusal.hpp"
+#include "compiler/wgsl/refusal.hpp"
 #include "compiler/wgsl/word_calls.hpp"
+#include "message/message.hpp"
 
 #include <llvm/ADT/PostOrderIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
@@ -144,7 +145,7 @@ private:
         } else {
             const llvm::StringRef name =
                 call != nullptr ? call->getCalledOperand()->getName() : instruction.getOpcodeName();
-            return refuse_access(instruction, text("it uses a pointer in '{}', which WebGPU lacks", name.str()));
+            return refuse(instruction, text("it uses a pointer in '{}', which WebGPU lacks", name.str()));
         }
         return {};
     }
@@ -162,7 +163,7 @@ private:
                 if (!writes || roots_.is_writable(root)) address.roots.push_back(root);
             }
             if (address.roots.empty() && fact.roots.any()) {
-                return refuse_access(access, "it writes to memory that is const, which WebGPU keeps read-only");
+                return refuse(access, "it writes to memory that is const, which WebGPU keeps read-only");
             }
             use.set(pointer_to(builder_, {arguments_root, parts.offset}));
         }

@@ -145,10 +145,10 @@ bool RootTable::is_public(std::uint32_t root) const {
     return roots_[root].kind == RootKind::view || roots_[root].kind == RootKind::shared;
 }
 
+bool RootTable::is_disjoint(std::uint32_t root) const { return accesses_.lookup(root) == detail::Access::disjoint; }
+
 bool RootTable::may_overlap(std::uint32_t first, std::uint32_t second) const {
-    const auto is_slice = [&](std::uint32_t root) {
-        return roots_[root].kind == RootKind::view && accesses_.lookup(root) != detail::Access::disjoint;
-    };
+    const auto is_slice = [&](std::uint32_t root) { return roots_[root].kind == RootKind::view && !is_disjoint(root); };
     return first == second || (is_slice(first) && is_slice(second));
 }
 

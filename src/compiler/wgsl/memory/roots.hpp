@@ -30,6 +30,7 @@ public:
     [[nodiscard]] bool is_writable(std::uint32_t root) const;
     /// Whether other threads can reach it: a view or a shared array.
     [[nodiscard]] bool is_public(std::uint32_t root) const;
+    [[nodiscard]] bool is_disjoint(std::uint32_t root) const;
     [[nodiscard]] bool may_overlap(std::uint32_t first, std::uint32_t second) const;
 
     /// Drops the roots that no word call names, but for the arguments, and renumbers the rest.
