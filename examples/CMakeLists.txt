@@ -4,3 +4,10 @@ foreach(name group_sum vector_add)
     target_link_libraries(${name} PRIVATE lanewise_core)
     set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/examples)
 endforeach()
+
+# These have no C++ kernel, so any compiler builds them.
+foreach(name wgsl_double wgsl_iterate)
+    add_executable(${name} ${name}.cpp)
+    target_link_libraries(${name} PRIVATE lanewise_core)
+    set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/examples)
+endforeach()

@@ -4,6 +4,8 @@
 #include "message/message.hpp"
 #include "toolchain.hpp"
 
+#include <algorithm>
+
 namespace lanewise::cli {
 namespace {
 
@@ -62,6 +64,14 @@ Arguments operator+(Arguments first, const Arguments& second) {
     return first;
 }
 
+/// Only a program that calls wgpu-native itself is linked to it, and so cannot start without it.
+Arguments wgpu_link_flags(const std::vector<std::string>& inputs) {
+    const auto declares_wgpu = [](const std::string& input) { return input.ends_with("/webgpu.h"); };
+    if (std::ranges::none_of(inputs, declares_wgpu)) return {};
+    const std::string folder = fs::path(toolchain::wgpu_library).parent_path();
+    return {"-L" + folder, "-lwgpu_native", "-Xlinker", "-rpath=$ORIGIN/../lib:" + folder};
+}
+
 }  // namespace
 
 std::vector<Option> source_options(Source& source, const std::vector<Option>& others) {
@@ -78,7 +88,8 @@ Result<Compilation> Compilation::prepare(const Source& source) {
     const std::string compiler = LW_TRY(find_compiler());
     LW_TRY(formats::MappedFile::open(source.file));
 
-    Arguments flags{"-std=c++23", "-O2", text("-I{}", toolchain::include_folder)};
+    Arguments flags{"-std=c++23", "-O2", text("-I{}", toolchain::include_folder), "-idirafter",
+                    toolchain::wgpu_include_folder};
     LW_TRY(add_flags(flags, "-I", source.include_folders));
     LW_TRY(add_flags(flags, "-D", source.definitions));
     flags = flags + Arguments{"-x", "c++", as_operand(source.file)};
@@ -112,7 +123,7 @@ Result<fs::path> Compilation::make_program(const ScratchFolder& scratch) const {
     const fs::path object = scratch / "program.o";
     const fs::path program = scratch / "program";
     LW_TRY(compile({}, object));
-    const Arguments link{toolchain::clang, "-o", program, object};
+    const Arguments link = Arguments{toolchain::clang, "-o", program, object} + wgpu_link_flags(inputs_);
     LW_TRY(run_step(link + Arguments(toolchain::libraries) + Arguments(toolchain::link_flags), file_, "link"));
     return program;
 }

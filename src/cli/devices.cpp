@@ -15,10 +15,16 @@ namespace {
 std::string describe(const DeviceInfo& device) {
     const double gibibytes = static_cast<double>(device.memory_bytes) / (1 << 30);
     if (device.kind == DeviceKind::cpu) {
-        return text("{:<8}{}: {} thread{}, {:.1f} GiB\n", device.name, device.model, device.compute_units,
+        return text("{:<8} {}: {} thread{}, {:.1f} GiB\n", device.name, device.model, device.compute_units,
                     device.compute_units == 1 ? "" : "s", gibibytes);
     }
-    return text("{:<8}{}: compute capability {}.{}, {} multiprocessors, {:.1f} GiB\n", device.name, device.model,
+    if (device.kind == DeviceKind::webgpu) {
+        const std::string subgroups =
+            device.subgroup_size == 0 ? "no subgroups" : text("subgroups of {}", device.subgroup_size);
+        return text("{:<8} {}: {}, {}, views of up to {} MiB, {:.1f} GiB\n", device.name, device.model,
+                    device.is_software ? "software" : "hardware", subgroups, device.max_view_bytes >> 20, gibibytes);
+    }
+    return text("{:<8} {}: compute capability {}.{}, {} multiprocessors, {:.1f} GiB\n", device.name, device.model,
                 device.compute_capability / 10, device.compute_capability % 10, device.compute_units, gibibytes);
 }
 
@@ -31,8 +37,9 @@ Result<void> list_devices(const std::string& only) {
     for (const DeviceInfo& device : devices) std::fputs(describe(device).c_str(), stdout);
     std::fflush(stdout);
     // To open a kind that is not listed gives the reason. Many a machine has no GPU, but none lacks a processor.
-    if (!std::ranges::contains(devices, DeviceKind::cuda, &DeviceInfo::kind)) {
-        if (const Result<Device> gpu = Device::open("cuda"); !gpu) {
+    for (const auto& [kind, name] : {std::pair(DeviceKind::cuda, "cuda"), std::pair(DeviceKind::webgpu, "webgpu")}) {
+        if (std::ranges::contains(devices, kind, &DeviceInfo::kind)) continue;
+        if (const Result<Device> gpu = Device::open(name); !gpu) {
             std::fputs(text("note: {}\n", gpu.error().message()).c_str(), stderr);
         }
     }

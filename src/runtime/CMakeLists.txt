@@ -1,4 +1,6 @@
 find_package(Threads REQUIRED)
+find_path(LANEWISE_WGPU_INCLUDE wgpu.h REQUIRED)
+find_library(LANEWISE_WGPU_LIBRARY wgpu_native REQUIRED)
 
 set(sources
     allocation.cpp
@@ -32,12 +34,48 @@ set(sources
     recording.cpp
     stream.cpp
     stream_state.cpp)
+set(webgpu_sources
+    webgpu/api.cpp
+    webgpu/context.cpp
+    webgpu/copier.cpp
+    webgpu/dispatch.cpp
+    webgpu/exit.cpp
+    webgpu/fence.cpp
+    webgpu/memory.cpp
+    webgpu/native_handles.cpp
+    webgpu/platform.cpp
+    webgpu/program.cpp
+    webgpu/queue.cpp
+    webgpu/readback.cpp
+    webgpu/steps.cpp
+    webgpu/timeline.cpp
+    webgpu/view_layout.cpp
+    webgpu/vulkan.cpp
+    webgpu/webgpu.cpp
+    webgpu/wgsl_kernel.cpp)
+set_source_files_properties(${sources} PROPERTIES UNITY_GROUP core)
+set_source_files_properties(${webgpu_sources} PROPERTIES UNITY_GROUP webgpu)
+list(APPEND sources ${webgpu_sources})
+
 add_library(lanewise_core STATIC ${sources})
 add_library(lanewise::core ALIAS lanewise_core)
-target_link_libraries(lanewise_core PUBLIC lanewise_message Threads::Threads ${CMAKE_DL_LIBS})
+target_link_libraries(lanewise_core PUBLIC lanewise_message lanewise_wgsl_interface Threads::Threads ${CMAKE_DL_LIBS})
 # The files are small and share their headers, so together they compile several times faster than apart.
-set_target_properties(lanewise_core PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+set_target_properties(lanewise_core PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
 
 # Never built: it gives each file its own entry in compile_commands.json, for editors and clang-tidy.
 add_library(lanewise_core_files OBJECT EXCLUDE_FROM_ALL ${sources})
 target_link_libraries(lanewise_core_files PRIVATE lanewise_message)
+
+foreach(target lanewise_core lanewise_core_files)
+    target_include_directories(${target} SYSTEM PRIVATE ${LANEWISE_WGPU_INCLUDE})
+    target_compile_definitions(${target} PRIVATE LANEWISE_WGPU_LIBRARY="${LANEWISE_WGPU_LIBRARY}")
+endforeach()
+
+# For programs that include <lanewise/raw/webgpu.hpp>. Any other finds wgpu-native at run time, and only if it needs it.
+add_library(lanewise_wgpu_native SHARED IMPORTED GLOBAL)
+set_target_properties(lanewise_wgpu_native PROPERTIES IMPORTED_LOCATION ${LANEWISE_WGPU_LIBRARY} IMPORTED_NO_SONAME ON
+    INTERFACE_INCLUDE_DIRECTORIES ${LANEWISE_WGPU_INCLUDE})
+add_library(lanewise_webgpu INTERFACE)
+add_library(lanewise::webgpu ALIAS lanewise_webgpu)
+target_link_libraries(lanewise_webgpu INTERFACE lanewise_core lanewise_wgpu_native)

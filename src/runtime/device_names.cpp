@@ -4,13 +4,18 @@
 #include "runtime/cpu/cpu.hpp"
 #include "runtime/cuda/cuda.hpp"
 #include "runtime/device_state.hpp"
+#include "runtime/webgpu/webgpu.hpp"
 
+#include <algorithm>
 #include <charconv>
 #include <cstdlib>
 #include <mutex>
 
 namespace lanewise::detail {
 namespace {
+
+/// While false, `webgpu` opens by name only.
+constexpr bool webgpu_is_listed = false;
 
 /// A back end. One that is not in this build has no functions.
 struct Family {
@@ -23,7 +28,7 @@ struct Family {
 /// Best first.
 constexpr Family families[] = {
     {"cuda", true, cuda::list_devices, cuda::open_backend},
-    {"webgpu", true, nullptr, nullptr},
+    {"webgpu", true, webgpu_is_listed ? webgpu::list_devices : nullptr, webgpu::open_backend},
     {"cpu", false, cpu::list_devices, [](std::uint32_t) { return cpu::open_backend(); }},
     {"check", false, nullptr, nullptr},
 };
@@ -45,14 +50,14 @@ Result<Address> parse(std::string_view name) {
             std::from_chars(std::to_address(name.begin()) + family.name.size() + 1, last, ordinal);
         if (error == std::errc() && end == last) return Address{&family, ordinal};
     }
-    return failure(ErrorKind::not_found, "there is no device called '{}'; use cuda, cuda:N or cpu", name);
+    return failure(ErrorKind::not_found, "there is no device called '{}'; use cuda[:N], webgpu[:N] or cpu", name);
 }
 
 Result<DeviceState*> open_named(std::string_view name) {
     const Address address = LW_TRY(parse(name));
     if (address.family->open == nullptr) {
-        return failure(ErrorKind::unsupported, "the {} device is not in this build of Lanewise; use cuda or cpu",
-                       address.family->name);
+        return failure(ErrorKind::unsupported,
+                       "the {} device is not in this build of Lanewise; use cuda, webgpu or cpu", address.family->name);
     }
     struct Registry {
         std::mutex mutex;
@@ -72,7 +77,7 @@ std::string best_name() {
     for (const DeviceInfo& info : cuda::list_devices()) {
         if (info.compute_capability >= cuda::oldest_capability) return info.name;
     }
-    return "cpu";
+    return webgpu_is_listed && webgpu::has_hardware() ? "webgpu" : "cpu";
 }
 
 }  // namespace
@@ -96,6 +101,9 @@ std::vector<DeviceInfo> Device::list() {
         if (family.list == nullptr) continue;
         for (DeviceInfo& info : family.list()) devices.push_back(std::move(info));
     }
+    // A software adapter has the same processor as `cpu`, and makes less of it.
+    std::ranges::stable_partition(
+        devices, [](const DeviceInfo& info) { return info.kind != DeviceKind::webgpu || !info.is_software; });
     return devices;
 }
 

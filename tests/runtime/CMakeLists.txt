@@ -13,7 +13,9 @@ lanewise_add_test(runtime
     KERNELS launch_test.cpp
     LIBRARIES runtime_test_kernels runtime_test_static_library runtime_test_shared_library)
 lanewise_add_test(runtime_host SOURCES host_test.cpp LIBRARIES lanewise::core)
+lanewise_add_test(runtime_wgsl SOURCES wgsl_test.cpp LIBRARIES lanewise::webgpu)
 
 # Each of these needs a process of its own.
 lanewise_add_test(runtime_exit SOURCES exit_test.cpp LIBRARIES runtime_test_kernels)
 lanewise_add_test(runtime_cuda_mock SOURCES cuda_backend_test.cpp mock_driver.cpp LIBRARIES lanewise::core)
+lanewise_add_test(runtime_webgpu_loss SOURCES webgpu_loss_test.cpp LIBRARIES lanewise::webgpu)

@@ -8,7 +8,6 @@
 
 #include <algorithm>
 #include <cstdlib>
-#include <limits>
 #include <string_view>
 #include <utility>
 
@@ -39,7 +38,7 @@ Result<DeviceInfo> describe() {
                       .max_buffer_bytes = memory,
                       .max_view_bytes = memory,
                       .max_group_size = detail::max_group_size,
-                      .max_shared_bytes = std::numeric_limits<std::uint32_t>::max(),
+                      .max_shared_bytes = 1 << 30,
                       .subgroup_size = 32,
                       .is_software = true};
 }

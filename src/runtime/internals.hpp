@@ -1,0 +1,16 @@
+#pragma once
+
+#include <lanewise/device.hpp>
+#include <lanewise/stream.hpp>
+
+namespace lanewise::detail {
+
+struct Internals {
+    static DeviceState& of(const Device& device) { return *device.state_; }
+    static Result<StreamState*> of(const Stream& stream) {
+        if (!stream.state_) return Stream::empty_error();
+        return stream.state_.get();
+    }
+};
+
+}  // namespace lanewise::detail

@@ -1,0 +1,88 @@
+#include "runtime/webgpu/api.hpp"
+
+#include "message/message.hpp"
+
+#include <dlfcn.h>
+#include <unistd.h>
+
+#include <atomic>
+#include <climits>
+
+namespace lanewise::webgpu {
+namespace {
+
+constexpr const char* library_name = "libwgpu_native.so";
+
+std::atomic<bool> abandoned = false;
+
+std::string folder_of(std::string_view path) { return std::string(path.substr(0, path.rfind('/'))); }
+
+/// Where a packaged program has its libraries.
+std::string beside_program() {
+    std::string path(PATH_MAX, '\0');
+    const ssize_t length = ::readlink("/proc/self/exe", path.data(), path.size());
+    if (length <= 0) return library_name;
+    path.resize(length);
+    return text("{}/../lib/{}", folder_of(path), library_name);
+}
+
+Result<void*> open_library() {
+    std::string first_cause;
+    // By name first: a program that links the library must share that copy.
+    for (const std::string& path : {std::string(library_name), beside_program(), std::string(LANEWISE_WGPU_LIBRARY)}) {
+        if (void* opened = ::dlopen(path.c_str(), RTLD_NOW | RTLD_LOCAL)) return opened;
+        if (const char* cause = ::dlerror(); cause != nullptr && first_cause.empty()) first_cause = cause;
+    }
+    return failure(ErrorKind::not_found,
+                   "webgpu: wgpu-native is not here ({}); put version 27 of it on the library path or in ../lib beside "
+                   "the program, or use the cpu device",
+                   first_cause);
+}
+
+Result<Api> bind_library() {
+    void* opened = LW_TRY(open_library());
+    Api bound;
+    const char* missing = nullptr;
+    const auto bind = [&]<class Function>(Function& function, const char* name) {
+        function = reinterpret_cast<Function>(::dlsym(opened, name));
+        if (function == nullptr) missing = name;
+    };
+#define LW_BIND(name) bind(bound.name, "wgpu" #name);
+    LW_WEBGPU_FUNCTIONS(LW_BIND)
+#undef LW_BIND
+    if (missing != nullptr) {
+        return failure(ErrorKind::unsupported, "webgpu: this {} lacks {}; use version 27 of wgpu-native", library_name,
+                       missing);
+    }
+    if (Dl_info found; ::dladdr(reinterpret_cast<void*>(bound.CreateInstance), &found) != 0) {
+        bound.folder = folder_of(found.dli_fname);
+    }
+    return bound;
+}
+
+template <class Handle>
+void release_with(void (*release)(Handle), Handle object) {
+    if (!abandoned.load()) release(object);
+}
+
+}  // namespace
+
+const Result<Api>& library() {
+    static const Result<Api>& bound = *new Result<Api>(bind_library());
+    return bound;
+}
+
+void abandon_objects() { abandoned = true; }
+
+void Release::operator()(WGPUBindGroup object) const { release_with(api().BindGroupRelease, object); }
+void Release::operator()(WGPUBindGroupLayout object) const { release_with(api().BindGroupLayoutRelease, object); }
+void Release::operator()(WGPUBuffer object) const { release_with(api().BufferRelease, object); }
+void Release::operator()(WGPUCommandBuffer object) const { release_with(api().CommandBufferRelease, object); }
+void Release::operator()(WGPUCommandEncoder object) const { release_with(api().CommandEncoderRelease, object); }
+void Release::operator()(WGPUComputePassEncoder object) const { release_with(api().ComputePassEncoderRelease, object); }
+void Release::operator()(WGPUComputePipeline object) const { release_with(api().ComputePipelineRelease, object); }
+void Release::operator()(WGPUPipelineLayout object) const { release_with(api().PipelineLayoutRelease, object); }
+void Release::operator()(WGPUQuerySet object) const { release_with(api().QuerySetRelease, object); }
+void Release::operator()(WGPUShaderModule object) const { release_with(api().ShaderModuleRelease, object); }
+
+}  // namespace lanewise::webgpu

@@ -1,0 +1,97 @@
+#pragma once
+// wgpu-native, found at run time, so that a program still starts where it is absent.
+
+#include <lanewise/result.hpp>
+
+#include <webgpu.h>
+#include <wgpu.h>
+
+#include <memory>
+#include <string>
+#include <type_traits>
+
+#define LW_WEBGPU_FUNCTIONS(X)              \
+    X(AdapterGetInfo)                       \
+    X(AdapterGetLimits)                     \
+    X(AdapterHasFeature)                    \
+    X(AdapterInfoFreeMembers)               \
+    X(AdapterRequestDevice)                 \
+    X(BindGroupLayoutRelease)               \
+    X(BindGroupRelease)                     \
+    X(BufferDestroy)                        \
+    X(BufferGetConstMappedRange)            \
+    X(BufferMapAsync)                       \
+    X(BufferRelease)                        \
+    X(BufferUnmap)                          \
+    X(CommandBufferRelease)                 \
+    X(CommandEncoderBeginComputePass)       \
+    X(CommandEncoderClearBuffer)            \
+    X(CommandEncoderCopyBufferToBuffer)     \
+    X(CommandEncoderFinish)                 \
+    X(CommandEncoderRelease)                \
+    X(CommandEncoderResolveQuerySet)        \
+    X(ComputePassEncoderDispatchWorkgroups) \
+    X(ComputePassEncoderEnd)                \
+    X(ComputePassEncoderRelease)            \
+    X(ComputePassEncoderSetBindGroup)       \
+    X(ComputePassEncoderSetPipeline)        \
+    X(ComputePipelineGetBindGroupLayout)    \
+    X(ComputePipelineRelease)               \
+    X(CreateInstance)                       \
+    X(DeviceCreateBindGroup)                \
+    X(DeviceCreateBindGroupLayout)          \
+    X(DeviceCreateBuffer)                   \
+    X(DeviceCreateCommandEncoder)           \
+    X(DeviceCreateComputePipeline)          \
+    X(DeviceCreatePipelineLayout)           \
+    X(DeviceCreateQuerySet)                 \
+    X(DeviceCreateShaderModule)             \
+    X(DeviceGetQueue)                       \
+    X(DevicePoll)                           \
+    X(DevicePopErrorScope)                  \
+    X(DevicePushErrorScope)                 \
+    X(InstanceEnumerateAdapters)            \
+    X(PipelineLayoutRelease)                \
+    X(QuerySetRelease)                      \
+    X(QueueGetTimestampPeriod)              \
+    X(QueueOnSubmittedWorkDone)             \
+    X(QueueSubmit)                          \
+    X(QueueWriteBuffer)                     \
+    X(ShaderModuleRelease)
+
+namespace lanewise::webgpu {
+
+/// The functions of webgpu.h and wgpu.h that the runtime calls, without their prefix.
+struct Api {
+#define LW_DECLARE(name) std::add_pointer_t<decltype(wgpu##name)> name = nullptr;
+    LW_WEBGPU_FUNCTIONS(LW_DECLARE)
+#undef LW_DECLARE
+    std::string folder;  ///< Where the library was found.
+};
+
+/// Binds the library at the first call. It stays loaded until the process ends.
+const Result<Api>& library();
+/// Needs: `library` has succeeded.
+inline const Api& api() { return *library(); }
+
+/// Called as the process exits and the drivers shut down. From then on no object is released.
+void abandon_objects();
+
+struct Release {
+    void operator()(WGPUBindGroup object) const;
+    void operator()(WGPUBindGroupLayout object) const;
+    void operator()(WGPUBuffer object) const;
+    void operator()(WGPUCommandBuffer object) const;
+    void operator()(WGPUCommandEncoder object) const;
+    void operator()(WGPUComputePassEncoder object) const;
+    void operator()(WGPUComputePipeline object) const;
+    void operator()(WGPUPipelineLayout object) const;
+    void operator()(WGPUQuerySet object) const;
+    void operator()(WGPUShaderModule object) const;
+};
+
+/// One reference. Work that has been encoded holds its own.
+template <class Handle>
+using Owned = std::unique_ptr<std::remove_pointer_t<Handle>, Release>;
+
+}  // namespace lanewise::webgpu

@@ -1,0 +1,149 @@
+#include "runtime/webgpu/vulkan.hpp"
+
+#include "message/message.hpp"
+
+#include <dlfcn.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cstdlib>
+#include <span>
+
+namespace lanewise::webgpu {
+namespace vulkan {
+namespace {
+
+// The few structs of vulkan_core.h that are needed, with their `sType` values.
+
+constexpr std::uint32_t version_1_1 = 1U << 22 | 1U << 12;
+constexpr std::uint32_t device_local_heap = 1;
+
+struct ApplicationInfo {
+    std::uint32_t type = 0;
+    const void* next = nullptr;
+    const char* application_name = nullptr;
+    std::uint32_t application_version = 0;
+    const char* engine_name = nullptr;
+    std::uint32_t engine_version = 0;
+    std::uint32_t api_version = version_1_1;
+};
+
+struct InstanceCreateInfo {
+    std::uint32_t type = 1;
+    const void* next = nullptr;
+    std::uint32_t flags = 0;
+    const ApplicationInfo* application = nullptr;
+    std::uint32_t layer_count = 0;
+    const char* const* layers = nullptr;
+    std::uint32_t extension_count = 0;
+    const char* const* extensions = nullptr;
+};
+
+/// A struct in a chain of properties whose fields are all 32 bits wide. A driver skips those that it does not know.
+template <std::size_t Words>
+struct Properties {
+    std::uint32_t type;
+    void* next;
+    std::uint32_t words[Words] = {};
+};
+
+struct MemoryProperties {
+    std::uint32_t type_count;
+    std::uint32_t types[32][2];
+    std::uint32_t heap_count;
+    struct Heap {
+        std::uint64_t bytes;
+        std::uint32_t flags;
+    } heaps[16];
+};
+
+struct Loader {
+    int (*create_instance)(const InstanceCreateInfo*, const void*, void**);
+    void (*destroy_instance)(void*, const void*);
+    int (*enumerate_devices)(void*, std::uint32_t*, void**);
+    void (*get_properties)(void*, void*);
+    void (*get_memory_properties)(void*, MemoryProperties*);
+
+    bool bind(void* library) {
+        const auto find = [&]<class Function>(Function& function, const char* name) {
+            function = reinterpret_cast<Function>(::dlsym(library, name));
+            return function != nullptr;
+        };
+        return find(create_instance, "vkCreateInstance") && find(destroy_instance, "vkDestroyInstance") &&
+               find(enumerate_devices, "vkEnumeratePhysicalDevices") &&
+               find(get_properties, "vkGetPhysicalDeviceProperties2") &&
+               find(get_memory_properties, "vkGetPhysicalDeviceMemoryProperties");
+    }
+};
+
+VulkanCard describe(const Loader& loader, void* device) {
+    Properties<2> amd_cores{1000227000, nullptr};        // VkPhysicalDeviceShaderCoreProperties2AMD
+    Properties<2> nvidia_cores{1000154001, &amd_cores};  // VkPhysicalDeviceShaderSMBuiltinsPropertiesNV
+    Properties<4> subgroups{1000094000, &nvidia_cores};  // VkPhysicalDeviceSubgroupProperties
+    Properties<256> general{1000059001, &subgroups};     // VkPhysicalDeviceProperties2, with room to spare
+    loader.get_properties(device, &general);
+    VulkanCard card{.vendor_id = general.words[2],
+                    .device_id = general.words[3],
+                    .compute_units = std::max(nvidia_cores.words[0], amd_cores.words[1]),
+                    .subgroup_size = subgroups.words[0]};
+
+    MemoryProperties memory{};
+    loader.get_memory_properties(device, &memory);
+    for (const MemoryProperties::Heap& heap : std::span(memory.heaps, memory.heap_count)) {
+        if ((heap.flags & device_local_heap) != 0) card.memory_bytes = std::max(card.memory_bytes, heap.bytes);
+    }
+    return card;
+}
+
+std::string find_lavapipe(const std::string& library_folder) {
+    const std::string folder = text("{}/../share/vulkan/icd.d", library_folder);
+    for (const char* name : {"lvp_icd.json", "lvp_icd.x86_64.json", "lvp_icd.aarch64.json"}) {
+        if (std::string path = text("{}/{}", folder, name); ::access(path.c_str(), R_OK) == 0) return path;
+    }
+    return {};
+}
+
+}  // namespace
+}  // namespace vulkan
+
+// setenv may free the array that another thread is reading. So the process is pointed at a longer copy for a while,
+// and that copy is never freed.
+LavapipeOffer::LavapipeOffer(const std::string& library_folder) {
+    const std::string manifest = vulkan::find_lavapipe(library_folder);
+    if (manifest.empty() || std::getenv("VK_ADD_DRIVER_FILES") != nullptr) return;
+    static std::string& setting = *new std::string;
+    static std::vector<char*>& variables = *new std::vector<char*>;
+    setting = text("VK_ADD_DRIVER_FILES={}", manifest);
+    variables = {setting.data()};
+    original_ = environ;
+    for (char** variable = original_; variable != nullptr && *variable != nullptr; ++variable) {
+        variables.push_back(*variable);
+    }
+    variables.push_back(nullptr);
+    environ = extended_ = variables.data();
+}
+
+LavapipeOffer::~LavapipeOffer() {
+    if (extended_ != nullptr && environ == extended_) environ = original_;
+}
+
+std::vector<VulkanCard> vulkan_cards() {
+    void* library = ::dlopen("libvulkan.so.1", RTLD_NOW | RTLD_NOLOAD);
+    vulkan::Loader loader{};
+    if (library == nullptr || !loader.bind(library)) return {};
+    const vulkan::ApplicationInfo application;
+    const vulkan::InstanceCreateInfo request{.application = &application};
+    void* instance = nullptr;
+    if (loader.create_instance(&request, nullptr, &instance) != 0) return {};
+
+    void* devices[64];
+    std::uint32_t count = std::size(devices);
+    std::vector<VulkanCard> cards;
+    if (loader.enumerate_devices(instance, &count, devices) >= 0) {
+        for (void* device : std::span(devices, count)) cards.push_back(vulkan::describe(loader, device));
+    }
+    loader.destroy_instance(instance, nullptr);
+    return cards;
+}
+
+}  // namespace lanewise::webgpu

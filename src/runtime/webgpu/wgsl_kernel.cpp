@@ -1,0 +1,175 @@
+#include "runtime/webgpu/wgsl_kernel.hpp"
+
+#include "message/message.hpp"
+#include "runtime/internals.hpp"
+#include "runtime/recording_state.hpp"
+#include "runtime/stream_state.hpp"
+#include "runtime/webgpu/memory.hpp"
+
+#include <algorithm>
+#include <bit>
+
+namespace lanewise::webgpu {
+namespace {
+
+/// A dispatch of WGSL is described in full before it is queued.
+class ReadyProgram final : public Program {
+public:
+    [[nodiscard]] Result<Invocation> invoke(const detail::KernelCall& /*call*/) const override { return invocation; }
+
+    Invocation invocation;
+};
+
+/// The length of the character that `rest` starts with, or 0 if it is not well formed.
+std::size_t character_bytes(std::string_view rest) {
+    const auto lead = static_cast<unsigned char>(rest.front());
+    const auto length = static_cast<std::size_t>(std::countl_one(lead));
+    if (length == 0) return 1;
+    if (length == 1 || length > 4 || length > rest.size()) return 0;
+    char32_t code = lead & 0x7FU >> length;
+    for (const char next : rest.substr(1, length - 1)) {
+        if ((next & 0xC0) != 0x80) return 0;
+        code = code << 6 | (next & 0x3FU);
+    }
+    constexpr char32_t least_of_length[] = {0, 0, 0x80, 0x800, 0x1'0000};
+    return code >= least_of_length[length] && code <= 0x10'FFFF && (code < 0xD800 || code > 0xDFFF) ? length : 0;
+}
+
+/// Where `source` stops being UTF-8, which wgpu-native takes on trust.
+std::optional<SourceLocation> find_bad_character(std::string_view source) {
+    for (SourceLocation place{.line = 1, .column = 1}; !source.empty(); ++place.column) {
+        const std::size_t length = character_bytes(source);
+        if (length == 0) return place;
+        if (source.front() == '\n') place = {.line = place.line + 1};
+        source.remove_prefix(length);
+    }
+    return std::nullopt;
+}
+
+/// Browsers need the directive and naga refuses it. Spaces keep every later column.
+std::string without_subgroups_directive(std::string_view source) {
+    constexpr std::string_view directive = "enable subgroups;";
+    std::string code(source);
+    for (std::size_t at = code.find(directive); at != std::string::npos; at = code.find(directive, at)) {
+        code.replace(at, directive.size(), directive.size(), ' ');
+    }
+    return code;
+}
+
+Error source_error(const std::string& name, std::optional<SourceLocation> place, std::string_view cause) {
+    if (!place) return {ErrorKind::invalid_argument, text("{}: {}", name, cause)};
+    place->file = name;
+    return {ErrorKind::invalid_argument, text("{}:{}:{}: {}", name, place->line, place->column, cause), place};
+}
+
+Result<Pipeline> compile_source(Context& context, std::string_view source, const wgsl::CompileOptions& options) {
+    if (const std::optional<SourceLocation> place = find_bad_character(source)) {
+        return std::unexpected(source_error(options.name, place, "the source is not UTF-8"));
+    }
+    if (find_bad_character(options.entry_point)) {
+        return std::unexpected(source_error(options.name, std::nullopt, "the entry point's name is not UTF-8"));
+    }
+    const std::string code = without_subgroups_directive(source);
+    const Lock lock = context.lock();
+    Pipeline pipeline{.id = context.next_id(), .name = options.name};
+    const Result<void> made = context.checked([&] {
+        const Owned<WGPUShaderModule> module = create_module(context.device(), code);
+        pipeline.handle = create_pipeline(context.device(), nullptr, module.get(), options.entry_point);
+    });
+    if (made) return pipeline;
+    const Error& error = made.error();
+    if (error.kind() != ErrorKind::invalid_argument) return std::unexpected(error);
+    return std::unexpected(source_error(options.name, location_in(error.message()), error.message()));
+}
+
+Result<void> check_grid(const Context& context, const std::string& name, wgsl::Grid grid) {
+    const std::uint32_t longest = context.adapter.limits.maxComputeWorkgroupsPerDimension;
+    if (std::max({grid.x, grid.y, grid.z}) <= longest) return {};
+    return failure(ErrorKind::invalid_argument,
+                   "dispatch: kernel {} has a grid of {} by {} by {}, and {} allows {} along an axis; use more axes",
+                   name, grid.x, grid.y, grid.z, context.info().name, longest);
+}
+
+}  // namespace
+}  // namespace lanewise::webgpu
+
+namespace lanewise::detail {
+
+Result<webgpu::Gpu*> gpu_for(DeviceState& device, std::string_view operation) {
+    LW_TRY(device.usable());
+    if (device.info().kind == DeviceKind::webgpu) return &webgpu::gpu_of(device.backend());
+    return failure(ErrorKind::unsupported, "{}: {} is not a WebGPU device; use Device::open(\"webgpu\")", operation,
+                   device.info().name);
+}
+
+Result<const WgslKernel*> WgslInternals::of(const wgsl::Kernel& kernel) {
+    if (kernel.state_) return kernel.state_.get();
+    return failure(ErrorKind::invalid_argument, "the kernel is empty; get one from wgsl::Kernel::compile");
+}
+
+Result<void> WgslInternals::add(const WgslKernel& kernel, const wgsl::Binding& binding, std::uint32_t index,
+                                webgpu::Invocation& invocation, std::vector<ViewBinding>& views) {
+    webgpu::BindingEntry& entry = invocation.entries.emplace_back(binding.group_, binding.binding_.value_or(index));
+    const auto subject = [&] {
+        return text("dispatch: @group({}) @binding({}) of kernel {}", entry.group, entry.binding,
+                    kernel.pipeline->name);
+    };
+    if (!binding.value_.empty()) {
+        std::vector<std::byte>& uniforms = invocation.uniforms;
+        entry.source = webgpu::BindingEntry::Source::uniforms;
+        entry.offset = uniforms.size();
+        entry.bytes = webgpu::round_up(binding.value_.size(), 4);
+        uniforms.insert(uniforms.end(), binding.value_.begin(), binding.value_.end());
+        uniforms.resize(webgpu::round_up(uniforms.size(), webgpu::binding_alignment));
+        if (uniforms.size() <= webgpu::Timeline::most_staged_bytes) return {};
+        return failure(ErrorKind::invalid_argument,
+                       "{} brings its uniform values to {} bytes, of {} at most; use a buffer", subject(),
+                       uniforms.size(), webgpu::Timeline::most_staged_bytes);
+    }
+    const Region region = binding.memory_.region();
+    if (!kernel.device.owns(region)) return kernel.device.not_owned(region, subject());
+    if (region.bytes == 0) {
+        return failure(ErrorKind::invalid_argument, "{} has no elements, and WebGPU binds one at least", subject());
+    }
+    entry.buffer = webgpu::position_of(start_of(region)).buffer;
+    entry.offset = region.offset;
+    // A binding is of whole words, and a buffer has padding for its last.
+    entry.bytes =
+        region.offset + region.bytes == entry.buffer->bytes ? webgpu::round_up(region.bytes, 4) : region.bytes;
+    // WebGPU does not tell which bindings a shader writes.
+    views.push_back({.region = region, .access = Access::write});
+    return {};
+}
+
+}  // namespace lanewise::detail
+
+namespace lanewise::wgsl {
+
+Result<Kernel> Kernel::compile(const Device& device, std::string_view source, const CompileOptions& options) {
+    detail::DeviceState& state = detail::Internals::of(device);
+    webgpu::Gpu* gpu = LW_TRY(detail::gpu_for(state, "compile"));
+    webgpu::Pipeline pipeline = LW_TRY(state.watch(webgpu::compile_source(gpu->context, source, options)));
+    return Kernel(std::make_shared<detail::WgslKernel>(state, std::make_shared<webgpu::Pipeline>(std::move(pipeline))));
+}
+
+Result<void> Kernel::dispatch(const Stream& stream, Grid grid, const std::vector<Binding>& bindings) const {
+    const detail::WgslKernel& kernel = *LW_TRY(detail::WgslInternals::of(*this));
+    detail::StreamState& queue = *LW_TRY(detail::Internals::of(stream));
+    if (&queue.device != &kernel.device) {
+        return failure(ErrorKind::invalid_argument, "dispatch: kernel {} was compiled for {}, and the stream is on {}",
+                       kernel.pipeline->name, kernel.device.info().name, queue.device.info().name);
+    }
+    const webgpu::Gpu* gpu = LW_TRY(detail::gpu_for(kernel.device, "dispatch"));
+    LW_TRY(webgpu::check_grid(gpu->context, kernel.pipeline->name, grid));
+
+    const auto program = std::make_shared<webgpu::ReadyProgram>();
+    program->invocation = {.pipeline = kernel.pipeline, .grid = grid};
+    std::vector<detail::ViewBinding> views;
+    for (std::uint32_t index = 0; index < bindings.size(); ++index) {
+        LW_TRY(detail::WgslInternals::add(kernel, bindings[index], index, program->invocation, views));
+    }
+    if (detail::Recorder* recorder = queue.recorder()) recorder->hold(program);
+    return queue.launch({program.get(), 1, std::as_bytes(std::span(&grid, 1)), views});
+}
+
+}  // namespace lanewise::wgsl
