@@ -1,7 +1,7 @@
 #include "compiler/wgsl/launch.hpp"
 
 #include "compiler/placeholder.hpp"
-#include "compiler/wgsl/memory/tidy.hpp"
+#include "compiler/ptx/arguments.hpp"
 #include "compiler/wgsl/refusal.hpp"
 #include "compiler/wgsl/word_calls.hpp"
 
@@ -11,6 +11,7 @@
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 
 #include <map>
+#include <set>
 
 namespace lanewise::compiler::wgsl {
 
@@ -22,6 +23,23 @@ void describe_arguments(llvm::Function& entry, const Kernel& kernel) {
                                .addAlignmentAttr(kernel.argument_alignment)
                                .addAttribute(llvm::Attribute::NoAlias)
                                .addAttribute(llvm::Attribute::ReadOnly));
+}
+
+void narrow_view_counts(llvm::Function& entry) {
+    std::set<std::int64_t> counts;
+    for (const llvm::CallInst* view : calls_to(entry, Placeholder::view)) {
+        const std::optional<std::int64_t> slot = ptx::argument_offset(entry, view->getArgOperand(0));
+        if (slot) counts.insert(*slot + std::int64_t{offsetof(detail::ViewSlot, count)});
+    }
+    for (llvm::Instruction& instruction : llvm::make_early_inc_range(llvm::instructions(entry))) {
+        auto* load = llvm::dyn_cast<llvm::LoadInst>(&instruction);
+        if (load == nullptr || !load->getType()->isIntegerTy(64)) continue;
+        if (!counts.contains(ptx::argument_offset(entry, load->getPointerOperand()).value_or(-1))) continue;
+        llvm::IRBuilder<> builder(load);
+        llvm::Value* low = builder.CreateLoad(builder.getInt32Ty(), load->getPointerOperand(), "count");
+        load->replaceAllUsesWith(builder.CreateZExt(low, load->getType()));
+        load->eraseFromParent();
+    }
 }
 
 void set_range(llvm::Function& entry, Placeholder placeholder, std::uint64_t least, std::uint64_t most) {
