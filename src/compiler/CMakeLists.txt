@@ -29,5 +29,18 @@ add_custom_command(OUTPUT ${c_library}
 target_sources(lanewise_compiler PRIVATE ${c_library})
 set_source_files_properties(lower/maths.cpp PROPERTIES OBJECT_DEPENDS ${c_library}
     COMPILE_OPTIONS "--embed-dir=${CMAKE_CURRENT_BINARY_DIR};-Wno-c23-extensions")
+
+# The maths that WGSL lacks, as bitcode that wgsl/numbers/float_functions.cpp embeds: scalar code with no tables.
+set(wgsl_library ${CMAKE_CURRENT_BINARY_DIR}/wgsl_library.bc)
+file(GLOB wgsl_library_sources CONFIGURE_DEPENDS wgsl/numbers/library/*)
+add_custom_command(OUTPUT ${wgsl_library}
+    COMMAND ${LANEWISE_CLANG} -std=c++23 -O2 -fno-math-errno -fno-exceptions -ffp-contract=off -fno-builtin
+        -fno-jump-tables -fno-vectorize -fno-slp-vectorize
+        -emit-llvm -c wgsl/numbers/library/wgsl_library.cc -o ${wgsl_library}
+    DEPENDS ${wgsl_library_sources} WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR} VERBATIM)
+target_sources(lanewise_compiler PRIVATE ${wgsl_library})
+set_source_files_properties(wgsl/numbers/float_functions.cpp PROPERTIES OBJECT_DEPENDS ${wgsl_library}
+    COMPILE_OPTIONS "--embed-dir=${CMAKE_CURRENT_BINARY_DIR};-Wno-c23-extensions")
+
 # For lanewise_add_kernels: a source file's dependencies cannot be generator expressions.
 set_target_properties(lanewise-cc PROPERTIES LANEWISE_PATH ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/lanewise-cc)

@@ -29,7 +29,8 @@ Result<Image> compile(Kernel& kernel) {
     const std::vector<Root> roots = LW_TRY(lower_memory(kernel));
     hoist_arguments(entry, roots);
     tidy(entry);
-    // LW_TRY(lower_numbers(kernel));
+    LW_TRY(lower_numbers(kernel));
+    fold_high_ballots(entry);
     tidy_words(entry);
 
     mark_storage_barriers(entry, roots);

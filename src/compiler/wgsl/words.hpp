@@ -43,7 +43,7 @@ Result<std::vector<Root>> lower_memory(Kernel& kernel);
 
 /// Needs: lower_memory. Guarantees: every value is an i1, i32 or float, but for the <4 x i32> that extractelement
 /// takes from a load4 and insertelement builds for a store4. No intrinsic or C library call is left, only built-ins.
-/// `lanewise_ballot` has become `i32 @wgsl.ballot(i1 vote)` with the low 32 lanes, and `@wgsl.ballot_high`.
+/// `lanewise_ballot` has become `i32 @wgsl.ballot(i1 vote)`, since a subgroup has at most 32 lanes.
 Result<void> lower_numbers(Kernel& kernel);
 
 }  // namespace lanewise::compiler::wgsl
