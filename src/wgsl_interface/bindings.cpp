@@ -91,12 +91,14 @@ fn argument4(quad: u32) -> vec4<u32> {{ return lanewise_arguments[quad]; }}
                 arguments_binding, uniform_bytes(manifest.argument_bytes) / 16);
 }
 
+/// naga evaluates both sides of `&&`.
 std::string declare_report() {
     return text(R"(
 struct lanewise_FaultRecord {{ site: u32, image_tag: u32, claimed: atomic<u32> }}
 @group(0) @binding({}) var<storage, read_write> lanewise_fault: lanewise_FaultRecord;
 fn report(site: u32) {{
-    if site != 0u && atomicExchange(&lanewise_fault.claimed, 1u) == 0u {{
+    if site == 0u {{ return; }}
+    if atomicExchange(&lanewise_fault.claimed, 1u) == 0u {{
         lanewise_fault.site = site;
         lanewise_fault.image_tag = argument({}u);
     }}
