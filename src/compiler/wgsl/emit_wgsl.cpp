@@ -30,7 +30,6 @@ Result<Image> compile(Kernel& kernel) {
     hoist_arguments(entry, roots);
     tidy(entry);
     LW_TRY(lower_numbers(kernel));
-    fold_high_ballots(entry);
     tidy_words(entry);
 
     mark_storage_barriers(entry, roots);

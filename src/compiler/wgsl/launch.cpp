@@ -121,15 +121,6 @@ LaunchShape build_entry(Kernel& kernel) {
     return shape;
 }
 
-void fold_high_ballots(llvm::Function& entry) {
-    llvm::Function* ballot = entry.getParent()->getFunction("wgsl.ballot_high");
-    if (ballot == nullptr) return;
-    for (llvm::User* call : llvm::make_early_inc_range(ballot->users())) {
-        call->replaceAllUsesWith(llvm::Constant::getNullValue(call->getType()));
-        llvm::cast<llvm::Instruction>(call)->eraseFromParent();
-    }
-}
-
 void hoist_arguments(llvm::Function& entry, const std::vector<Root>& roots) {
     std::map<std::pair<std::uint64_t, WordOperation>, llvm::Instruction*> firsts;
     for (llvm::Instruction& instruction : llvm::make_early_inc_range(llvm::instructions(entry))) {

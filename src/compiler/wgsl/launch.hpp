@@ -21,10 +21,6 @@ void retarget(Kernel& kernel);
 /// Guarantees: no `lanewise_global_id` or `lanewise_group_count` is left, and the other numbers carry their ranges.
 LaunchShape build_entry(Kernel& kernel);
 
-/// Answers `wgsl.ballot_high` with zero, since a kernel never sees more than `most_lanes`.
-/// Needs: lower_numbers.
-void fold_high_ballots(llvm::Function& entry);
-
 /// Reads each argument at a fixed place once, at the start.
 /// Needs: lower_memory.
 void hoist_arguments(llvm::Function& entry, const std::vector<Root>& roots);

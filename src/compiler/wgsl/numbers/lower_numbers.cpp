@@ -82,6 +82,7 @@ Result<void> lower_numbers(Kernel& kernel) {
     scalarise(entry);
     LW_TRY(lower_float_formats(entry));
     lower_float_functions(entry);
+    scalarise(entry);  // Within the library, the host's ABI pairs floats.
     lower_integer_functions(entry);
     expand_wide_operations(entry);
     lower_integer_functions(entry);

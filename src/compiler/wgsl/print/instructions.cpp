@@ -255,7 +255,6 @@ Expression Values::built_in(const llvm::CallInst& called, llvm::StringRef name) 
     }
     const Expression result = call(function, arguments);
     if (function == "unpack2x16float") return component(result, 0);
-    if (function == "unpack2x16float") return component(result, 0);
     const bool gives_signed = called.getType()->isIntegerTy(32) && (is_signed || function == "dot4I8Packed");
     return gives_signed ? call("u32", result) : result;
 }
