@@ -96,11 +96,12 @@ Word fork_for_ever(Word n) { return n == 0 ? 1 : fork_for_ever(n + 1) / 3 - fork
 TEST_CASE("recursion beyond the stack is a fault", "[recursion]") {
     const Device device = GENERATE(every_device());
     const auto deep = [](Word x) { return descend(x); };
-    check_against_host(device, {1023}, deep);
+    const Word frames = device.info().kind == DeviceKind::webgpu ? 256 : 1024;
+    check_against_host(device, {frames - 1}, deep);
 
-    const Error error = error_of(map_on(device, Words{3, 1024}, deep));
+    const Error error = error_of(map_on(device, Words{3, frames}, deep));
     CHECK(error.kind() == ErrorKind::kernel_fault);
-    CHECK(error.message().contains("recursion is deeper than 1024 calls"));
+    CHECK(error.message().contains("recursion is deeper than " + std::to_string(frames) + " calls"));
     CHECK(error.location().value().line == descent_line);
 
     const Error runaway = error_of(map_on(device, Words{1}, [](Word x) { return fork_for_ever(x); }));

@@ -4,6 +4,8 @@
 #include "compiler/placeholder.hpp"
 #include "message/message.hpp"
 
+#include <lanewise/target.hpp>
+
 #include <llvm/IR/Dominators.h>
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InstIterator.h>
@@ -20,6 +22,11 @@ namespace {
 constexpr std::uint64_t stack_bytes = 16 * 1024;
 constexpr std::uint64_t fewest_frames = 64;
 constexpr std::uint64_t most_frames = 1024;
+// WGSL fills a thread's arrays with zeros, and lavapipe takes minutes to compile that for a stack of the usual size.
+constexpr std::uint64_t wgsl_stack_bytes = 2 * 1024;
+constexpr std::uint64_t most_wgsl_frames = 256;
+/// Metadata on a column of the stack: its length on WGSL.
+constexpr llvm::StringRef wgsl_length = "lanewise.wgsl_length";
 
 /// A value that a caller needs after a call.
 struct Saved {
@@ -88,7 +95,19 @@ private:
     llvm::Value* load(llvm::AllocaInst* variable) {
         return builder_.CreateLoad(variable->getAllocatedType(), variable);
     }
-    llvm::AllocaInst* add_column(llvm::Type* type) { return allocate(llvm::ArrayType::get(type, frames_), "stack"); }
+    llvm::AllocaInst* add_column(llvm::Type* type) {
+        llvm::AllocaInst* column = allocate(llvm::ArrayType::get(type, frames_), "stack");
+        llvm::Metadata* length = llvm::ConstantAsMetadata::get(builder_.getInt64(wgsl_frames_));
+        column->setMetadata(wgsl_length, llvm::MDNode::get(function_.getContext(), length));
+        return column;
+    }
+    /// What `for_frames` makes of the stack's length on the target.
+    llvm::Value* by_target(llvm::function_ref<llvm::Value*(std::uint64_t)> for_frames) {
+        llvm::Value* is_wgsl = builder_.CreateCall(declare(*function_.getParent(), Placeholder::target_has),
+                                                   builder_.getInt32(std::to_underlying(target::Feature::wgsl)));
+        llvm::Value* on_wgsl = for_frames(wgsl_frames_);
+        return builder_.CreateSelect(is_wgsl, on_wgsl, for_frames(frames_));
+    }
     llvm::Value* in_frame(llvm::AllocaInst* column) {
         return builder_.CreateInBoundsGEP(column->getAllocatedType()->getArrayElementType(), column, load(depth_));
     }
@@ -173,6 +192,7 @@ private:
         for (const Saved& saved : saved_) frame_bytes += size_of(saved.type);
         for (const llvm::AllocaInst* local : locals_) frame_bytes += stride_of(*local);
         frames_ = std::clamp(stack_bytes / frame_bytes, fewest_frames, most_frames);
+        wgsl_frames_ = std::clamp(wgsl_stack_bytes / frame_bytes, fewest_frames, most_wgsl_frames);
 
         callers_ = add_column(builder_.getInt32Ty());
         for (Saved& saved : saved_) saved.column = add_column(saved.type);
@@ -228,7 +248,8 @@ private:
         self.call->getParent()->getTerminator()->eraseFromParent();
         builder_.SetInsertPoint(self.call->getParent());
         builder_.SetCurrentDebugLocation(self.call->getDebugLoc());
-        llvm::Value* is_full = builder_.CreateICmpUGE(load(depth_), builder_.getInt32(frames_ - 1));
+        llvm::Value* last = by_target([&](std::uint64_t frames) { return builder_.getInt32(frames - 1); });
+        llvm::Value* is_full = builder_.CreateICmpUGE(load(depth_), last);
         llvm::Value* overflowed = load(overflowed_);
         builder_.CreateCondBr(builder_.CreateOr(is_full, overflowed), refuse, push);
 
@@ -263,7 +284,9 @@ private:
     }
 
     void report_overflow(const llvm::CallInst& call, llvm::Value* is_reported) {
-        llvm::Value* what = builder_.CreateGlobalString(text("recursion is deeper than {} calls", frames_));
+        llvm::Value* what = by_target([&](std::uint64_t frames) {
+            return builder_.CreateGlobalString(text("recursion is deeper than {} calls", frames));
+        });
         builder_.CreateCall(declare(*function_.getParent(), Placeholder::require), {is_reported, what});
         builder_.CreateStore(builder_.getTrue(), overflowed_);
         if (result_ != nullptr) builder_.CreateStore(llvm::Constant::getNullValue(call.getType()), result_);
@@ -283,6 +306,7 @@ private:
     llvm::IRBuilder<> builder_;
     llvm::BasicBlock* start_ = nullptr;
     std::uint64_t frames_ = 0;
+    std::uint64_t wgsl_frames_ = 0;
     std::vector<llvm::AllocaInst*> locals_;     ///< The function's own, of which each frame has a copy.
     std::vector<llvm::AllocaInst*> variables_;  ///< Made here, and promoted to registers at the end.
     std::vector<std::pair<unsigned, llvm::AllocaInst*>> parameters_;
@@ -302,6 +326,16 @@ void lower_recursion(llvm::Function& function) {
     if (calls.empty()) return;
     forget_activation_facts(function);
     RecursionLowering(function, std::move(calls)).run();
+}
+
+void shorten_stacks_for_wgsl(llvm::Function& entry) {
+    for (llvm::Instruction& instruction : entry.getEntryBlock()) {
+        auto* column = llvm::dyn_cast<llvm::AllocaInst>(&instruction);
+        const llvm::MDNode* length = column != nullptr ? column->getMetadata(wgsl_length) : nullptr;
+        if (length == nullptr) continue;
+        const std::uint64_t frames = llvm::mdconst::extract<llvm::ConstantInt>(length->getOperand(0))->getZExtValue();
+        column->setAllocatedType(llvm::ArrayType::get(column->getAllocatedType()->getArrayElementType(), frames));
+    }
 }
 
 }  // namespace lanewise::compiler

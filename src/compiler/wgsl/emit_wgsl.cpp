@@ -1,5 +1,6 @@
 // The WGSL back end's passes, in order.
 
+#include "compiler/lower/recursion.hpp"
 #include "compiler/ptx/arguments.hpp"
 #include "compiler/recovery.hpp"
 #include "compiler/wgsl/control/storage_barriers.hpp"
@@ -19,6 +20,7 @@ namespace {
 
 Result<Image> compile(Kernel& kernel) {
     LW_TRY(remove_foreign_operations(*kernel.entry));
+    shorten_stacks_for_wgsl(*kernel.entry);
     retarget(kernel);
     tidy(*kernel.entry);
     ptx::forward_argument_copies(*kernel.entry);
