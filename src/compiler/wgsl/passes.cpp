@@ -10,10 +10,15 @@ namespace lanewise::compiler::wgsl {
 
 namespace {
 
+/// Drivers compile WGSL while the user waits, and take long over each loop.
+constexpr unsigned most_copies_of_a_loop = 16;
+
 struct UnrollHint : llvm::PassInfoMixin<UnrollHint> {
     static llvm::PreservedAnalyses run(llvm::Loop& loop, llvm::LoopAnalysisManager& /*analyses*/,
                                        llvm::LoopStandardAnalysisResults& results, llvm::LPMUpdater& /*updater*/) {
-        unroll_if_short(loop, results.SE);
+        if (loop.isInnermost() || results.SE.getSmallConstantTripCount(&loop) <= most_copies_of_a_loop) {
+            unroll_if_short(loop, results.SE);
+        }
         return llvm::PreservedAnalyses::all();
     }
 };

@@ -121,11 +121,12 @@ private:
         while (!statements.empty() && is_blank(statements.back())) statements = statements.drop_back();
         if (statements.empty()) return;
         const Statement& last = statements.back();
-        if (last.kind != Kind::branch || !is_blank(last.otherwise)) return print(statements);
+        const bool opposite = is_blank(last.body);
+        if (last.kind != Kind::branch || (!opposite && !is_blank(last.otherwise))) return print(statements);
         print(statements.drop_back());
         for (const llvm::Value* variable : scopes_.declared_before(last)) declare(*variable);
-        line(text("if {} {{ return; }}", condition_of(last, true).text));
-        print_to_the_end(last.body);
+        line(text("if {} {{ return; }}", condition_of(last, !opposite).text));
+        print_to_the_end(opposite ? last.otherwise : last.body);
     }
 
     void print(llvm::ArrayRef<Statement> statements) {
