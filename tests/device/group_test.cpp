@@ -210,14 +210,18 @@ TEST_CASE("each thread keeps its own locals across barriers", "[group]") {
         Word newer = own;
         bool flag = own % 3 == 0;
         double total = 0.5;
+        std::uint64_t whole = 0;
         for (Word round = 1; round < 9; ++round) {
             const Word value = next(round);
             tally[value % 40] += round;
             std::swap(older, newer);
             flag = flag != (value % 2 == 0);
             total += flag ? value : 1;
+            whole += std::uint64_t{flag ? value : 1} << 28;
         }
-        return *favourite + tally[7] * 100 + older * 3 + newer + static_cast<Word>(total);
+        // WebGPU has no double.
+        const Word sum = target::has(target::Feature::wgsl) ? static_cast<Word>(whole >> 28) : static_cast<Word>(total);
+        return *favourite + tally[7] * 100 + older * 3 + newer + sum;
     };
     CHECK(must(run_groups<1024>(device, input, [=](Group<1024> group, Input in, Output out) {
               Word value = in[group.global_id()];
@@ -277,6 +281,18 @@ TEST_CASE("atomics on shared memory count every thread once", "[group]") {
               group.barrier();
               out[group.global_id()] = bins[in[group.global_id()]] + 1000 * tickets[group.local_id()];
           })) == tabulate(input.size(), expected));
+}
+
+TEST_CASE("a barrier shows a group its writes to a buffer", "[group]") {
+    const Device device = GENERATE(every_device());
+    const Words input = random_words(128 * 4);
+    CHECK(must(run_groups<128>(device, input, [](Group<128> group, Input in, Output out) {
+              out[group.global_id()] = in[group.global_id()];
+              group.barrier();
+              const Word opposite = out[group.global_id() ^ 127];
+              group.barrier();
+              out[group.global_id()] = opposite;
+          })) == tabulate(input.size(), [&](Word i) { return input[i ^ 127]; }));
 }
 
 TEST_CASE("a bad index before a barrier is reported, and the group carries on", "[group]") {
