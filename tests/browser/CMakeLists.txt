@@ -1,0 +1,11 @@
+find_package(Python3 3.11 REQUIRED COMPONENTS Interpreter)
+
+add_executable(complete_images complete_images.cpp)
+target_link_libraries(complete_images PRIVATE lanewise_wgsl_interface)
+set_target_properties(complete_images PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+
+add_test(NAME browser COMMAND Python3::Interpreter -B -m unittest --verbose tint_test
+    WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
+set_tests_properties(browser PROPERTIES
+    ENVIRONMENT "LANEWISE_BUILD=${PROJECT_BINARY_DIR};PYTHONPATH=${PROJECT_SOURCE_DIR}/tests/cli:${PROJECT_SOURCE_DIR}/tests/fuzz"
+    SKIP_REGULAR_EXPRESSION "skipped 'no Chromium")
