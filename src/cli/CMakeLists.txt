@@ -17,7 +17,7 @@ add_executable(lanewise
     program_cache.cpp
     run.cpp
     tokenize.cpp)
-lanewise_add_kernels(lanewise bench_vecadd.cpp)
+lanewise_add_kernels(lanewise bench_vecadd.cpp bench_wgsl.cpp)
 target_link_libraries(lanewise PRIVATE
     lanewise_core lanewise_engine lanewise_formats lanewise_hub lanewise_tokenizer OpenSSL::Crypto)
 set_source_files_properties(command_line.cpp PROPERTIES
