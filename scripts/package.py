@@ -27,6 +27,18 @@ def needed_libraries(program: Path) -> dict[str, Path]:
     return {name: Path(path) for name, path in found if not GLIBC.match(name)}
 
 
+def webgpu_libraries(build: Path) -> dict[str, Path]:
+    """Those that are opened at run time. Lavapipe is left out: with its LLVM it is larger than the whole archive."""
+    setting = re.search(r"^LANEWISE_WGPU_LIBRARY:\w+=(.+)$", (build / "CMakeCache.txt").read_text(), re.MULTILINE)
+    if setting is None:
+        sys.exit(f"{build / 'CMakeCache.txt'}: does not say where wgpu-native is")
+    wgpu = Path(setting[1])
+    libraries: dict[str, Path] = {}
+    for library in (wgpu, wgpu.with_name("libvulkan.so.1")):
+        libraries |= {library.name: library} | needed_libraries(library)
+    return libraries
+
+
 def needs_compiler(test: Path, build: Path) -> bool:
     links_llvm = any(name.startswith("libLLVM") for name in needed_libraries(test))
     return links_llvm or bytes(build / "bin/lanewise-cc") in test.read_bytes()
@@ -58,7 +70,7 @@ def install_binary(binary: Path, destination: Path) -> None:
 
 
 def stage(build: Path, top: Path) -> None:
-    libraries: dict[str, Path] = {}
+    libraries = webgpu_libraries(build)
     for program in choose_programs(build):
         install_binary(program, top / program.relative_to(build))
         libraries |= needed_libraries(program)

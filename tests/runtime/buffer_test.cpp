@@ -9,6 +9,7 @@
 #include <algorithm>
 #include <array>
 #include <numeric>
+#include <random>
 
 namespace lanewise::test {
 namespace {
@@ -33,7 +34,12 @@ TEST_CASE("a device is as it is listed, and its name always opens the same one")
     REQUIRE(entry != listed.end());
     CHECK(entry->model == info.model);
     CHECK(info.compute_units > 0);
-    CHECK((info.compute_capability == 0) == (info.kind == DeviceKind::cpu));
+    CHECK((info.compute_capability == 0) == (info.kind != DeviceKind::cuda));
+    CHECK(info.max_view_bytes >= 128 << 20);
+    CHECK(info.max_buffer_bytes >= info.max_view_bytes);
+    CHECK(info.memory_bytes >= info.max_buffer_bytes);
+    CHECK(info.max_group_size >= 256);
+    CHECK(info.max_shared_bytes >= 16 << 10);
     CHECK(must(device.free_memory()) <= info.memory_bytes);
 
     const auto buffer = must(device.alloc<int>(1));
@@ -45,9 +51,8 @@ TEST_CASE("a name that is absent is an error, never another device") {
     for (const char* name : {"no-such-device", "cuda:", "cuda:x", "cuda:-1", "cuda:0:0", "cuda:99999999999", "cpu:0"}) {
         expect_error(Device::open(name), ErrorKind::not_found, {name});
     }
-    for (const char* name : {"webgpu", "webgpu:1", "check"}) {
-        expect_error(Device::open(name), ErrorKind::unsupported, {"not in this build"});
-    }
+    expect_error(Device::open("check"), ErrorKind::unsupported, {"not in this build"});
+    expect_error(Device::open("webgpu:4096"), ErrorKind::not_found, {"webgpu"});
     CHECK(error_of(Device::open("cuda:4096")).message().contains("cuda"));
 }
 
@@ -105,12 +110,19 @@ TEST_CASE("a size that cannot be had is an error, and the device still works") {
 
 TEST_CASE("buffers together cannot exceed the device, and a dropped one makes room") {
     const Device device = GENERATE(every_device());
-    const std::size_t bytes = device.info().memory_bytes / 2 + 1;
-    if (must(device.free_memory()) < bytes + bytes / 8) SKIP("half of the device's memory is not free");
-    auto first = must(device.alloc<std::byte>(bytes));
+    const std::size_t half = device.info().memory_bytes / 2 + 1;
+    const std::size_t bytes = std::min(half, device.info().max_buffer_bytes);
+    if (bytes < half) {
+        expect_error(device.alloc<std::byte>(bytes + 1), ErrorKind::out_of_memory, {std::to_string(bytes)});
+        if (!device.info().is_software) SKIP("one buffer cannot fill half of the device");
+    }
+    if (must(device.free_memory()) < half + half / 8) SKIP("half of the device's memory is not free");
+    // Pages that are never touched cost a software adapter nothing.
+    std::vector<Buffer<std::byte>> buffers(device.info().memory_bytes / bytes);
+    for (Buffer<std::byte>& buffer : buffers) buffer = must(device.alloc<std::byte>(bytes));
     CHECK(must(device.free_memory()) < bytes);
     expect_error(device.alloc<std::byte>(bytes), ErrorKind::out_of_memory, {"are free"});
-    first = {};
+    buffers.pop_back();
     CHECK(must(device.alloc<std::byte>(bytes)).size() == bytes);
 }
 
@@ -163,6 +175,53 @@ TEST_CASE("copies go between buffers and pinned memory, in order") {
     must(stream.wait());
     CHECK(out.span()[0] == 0);
     CHECK(std::ranges::equal(out.span().subspan(1), values));
+}
+
+TEST_CASE("copies, writes and reads take any bytes, and touch no others") {
+    const Device device = GENERATE(every_device());
+    const Stream stream = device.stream();
+    using Bytes = std::vector<std::uint8_t>;
+    const std::size_t longest = GENERATE(11, 150'000);
+    const std::size_t size = 2 * longest + 9;
+    std::seed_seq seed{longest};
+    std::mt19937 random(seed);
+    const std::array buffers{must(device.alloc<std::uint8_t>(size)), must(device.alloc<std::uint8_t>(size))};
+    const auto pinned = must(device.alloc_pinned<std::uint8_t>(size));
+    std::array<Bytes, 2> expected{Bytes(size), Bytes(size)};
+    for (int pass = 0; pass < 120; ++pass) {
+        CAPTURE(pass);
+        const std::size_t count = random() % longest + 1;
+        const auto [to, from] = std::array{random() % 2, random() % 2};
+        const auto [at, source] = std::array{random() % (size - count + 1), random() % (size - count + 1)};
+        const auto destination = must(buffers[to].slice(at, count));
+        Bytes values(&expected[from][source], &expected[from][source] + count);
+        if (pass % 3 == 0) {
+            std::ranges::generate(values, std::ref(random));
+            must(stream.write(destination, values));
+        } else if (pass % 3 == 1 || (to == from && at < source + count && source < at + count)) {
+            const auto passing = must(pinned.slice(random() % 8, count));
+            must(stream.copy(passing, must(buffers[from].slice(source, count))));
+            must(stream.copy(destination, passing));
+        } else {
+            must(stream.copy(destination, must(buffers[from].slice(source, count))));
+        }
+        std::ranges::copy(values, &expected[to][at]);
+        if (pass % 4 != 3) continue;
+        REQUIRE((must(destination.read()) == values));
+        REQUIRE((must(buffers[0].read()) == expected[0] && must(buffers[1].read()) == expected[1]));
+    }
+}
+
+TEST_CASE("a long copy within a buffer may be misaligned") {
+    const Device device = GENERATE(every_device());
+    constexpr std::size_t count = 40'000'001;
+    std::vector<std::uint8_t> values(count);
+    std::ranges::generate(values, [next = 0U]() mutable { return ++next % 251; });
+    const auto buffer = must(device.alloc<std::uint8_t>(2 * count + 1));
+    const auto [first, second] = std::array{must(buffer.slice(1, count)), must(buffer.slice(count + 1, count))};
+    must(device.stream().write(first, values));
+    must(device.stream().copy(second, first));
+    CHECK((must(second.read()) == values));
 }
 
 TEST_CASE("a copy or a write that does not fit changes nothing") {

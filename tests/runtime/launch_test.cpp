@@ -91,6 +91,7 @@ TEST_CASE("every buffer starts at a multiple of 256 bytes") {
 TEST_CASE("slices reach beyond 4 GiB") {
     const Device device = GENERATE(every_device());
     constexpr std::size_t far = (std::size_t{1} << 32) + 5;
+    if (device.info().max_view_bytes < far) SKIP("a view on this device holds less");
     if (must(device.free_memory()) < far + far / 4) SKIP("5 GiB are not free");
     using Bytes = std::vector<std::uint8_t>;
     const auto bytes = must(device.alloc<std::uint8_t>(far + 3));
@@ -101,6 +102,63 @@ TEST_CASE("slices reach beyond 4 GiB") {
     must(device.launch(1, step, tail, std::size_t{1}));
     CHECK(must(tail.read()) == Bytes{7, 8, 9});
     CHECK(must(must(bytes.slice(0, 16)).read()) == Bytes(16));
+}
+
+TEST_CASE("a view beyond the device's limit is refused, and slices reach the whole buffer") {
+    const Device device = GENERATE(every_device());
+    const std::size_t limit = device.info().max_view_bytes;
+    if (device.info().max_buffer_bytes < limit + 1024) SKIP("a view holds a whole buffer on this device");
+    const auto values = must(device.alloc<int>(limit / 4 + 256));
+    expect_error(device.launch(1, visit_index, values), ErrorKind::unsupported,
+                 {"argument 1", std::to_string(limit + 1024), std::to_string(limit), "slices"});
+    const auto last = must(values.slice(values.size() - 2, 2));
+    must(device.launch(1, visit_index, must(values.slice(0, limit / 4))));
+    must(device.launch(2, copy_kernel, must(values.slice(0, 2)), last));
+    CHECK(must(last.read()) == Ints{1, 0});
+}
+
+TEST_CASE("a group with more shared memory than the device has is refused") {
+    const Device device = GENERATE(every_device());
+    if (device.info().kind != DeviceKind::webgpu) SKIP("the limit is tested with this device's back end");
+    constexpr std::size_t bytes = 128 << 10;
+    const auto reverse = [](Group<32> group, Slice<int> values) {
+        const auto staged = group.shared<int, bytes / sizeof(int)>();
+        staged[values[group.local_id()]] = 1;
+        group.barrier();
+        values[group.local_id()] = staged[group.local_id()];
+    };
+    expect_error(device.launch(Groups<32>{1}, reverse, must(device.alloc<int>(32))), ErrorKind::unsupported,
+                 {std::to_string(bytes), std::to_string(device.info().max_shared_bytes), "smaller"});
+}
+
+TEST_CASE("views of one buffer see each other's writes, however they lie") {
+    const Device device = GENERATE(every_device());
+    const auto chain = [](Index, Slice<int> first, Slice<const int> second, Slice<int> third) {
+        first[0] = 5;
+        atomic_add(third[0], second[0] + 1);
+    };
+    constexpr std::size_t places[] = {0, 1, 200};
+    for (const std::size_t second : places) {
+        for (const std::size_t third : places) {
+            CAPTURE(second, third);
+            const auto values = must(device.alloc<int>(201));
+            must(device.launch(1, chain, must(values.slice(0, 1)), must(values.slice(second, 1)),
+                               must(values.slice(third, 1))));
+            Ints expected(201);
+            expected[0] = 5;
+            expected[third] += expected[second] + 1;
+            CHECK(must(values.read()) == expected);
+        }
+    }
+}
+
+TEST_CASE("a launch of more groups than a grid's axis holds runs each once") {
+    const Device device = GENERATE(every_device());
+    constexpr std::size_t groups = 2 * 65'535 + 2;
+    const auto visits = must(device.alloc<int>(groups + 100));
+    const auto visit_group = [](Group<1> group, Slice<int> seen) { atomic_add(seen[group.id()], 1); };
+    must(device.launch(Groups<1>{groups}, visit_group, visits));
+    CHECK(visited_once_below(must(visits.read()), groups));
 }
 
 TEST_CASE("launches that overlap the previous one keep their order, replayed too") {

@@ -77,6 +77,33 @@ TEST_CASE("an event that is polled comes to be done, though its stream was dropp
     CHECK(out.span()[0] == 42);
 }
 
+TEST_CASE("a pipeline of replays hands the host each result, with the next already queued") {
+    const Device device = GENERATE(every_device());
+    const Stream compute = must(device.create_stream());
+    const Stream transfer = must(device.create_stream());
+    constexpr int steps = 6;
+    const auto state = must(device.alloc<int>(1));
+    const auto results = must(device.alloc<int>(steps));
+    const auto seen = must(device.alloc_pinned<int>(steps));
+    const Recording step = must(compute.record([&] { return append_digit(compute, state, 1); }));
+    const auto queue_step = [&](int index) {
+        must(step.replay());
+        must(compute.copy(must(results.slice(index, 1)), state));
+        must(transfer.wait_for(must(compute.mark())));
+        must(transfer.copy(must(seen.slice(index, 1)), must(results.slice(index, 1))));
+        return must(transfer.mark());
+    };
+    Event older = queue_step(0);
+    for (int index = 1, expected = 1; index < steps; ++index, expected = expected * 10 + 1) {
+        const Event newer = queue_step(index);
+        must(older.wait());
+        CHECK(seen.span()[index - 1] == expected);
+        older = newer;
+    }
+    must(transfer.wait());
+    CHECK(older.done());
+}
+
 TEST_CASE("a read waits for the writers on every stream, dropped ones too") {
     const Device device = GENERATE(every_device());
     constexpr int streams = 8;
@@ -136,7 +163,7 @@ TEST_CASE("a buffer that is dropped lives until its work ends") {
 
 TEST_CASE("a loop that allocates, launches and drops does not run out, and loses no fault") {
     const Device device = GENERATE(every_device());
-    const std::size_t count = must(device.free_memory()) / 3 / sizeof(int);
+    const std::size_t count = std::min(must(device.free_memory()) / 3, device.info().max_buffer_bytes) / sizeof(int);
     must(store_past_end(device.stream(), must(device.alloc<int>(1))));
     for (int pass = 0; pass < 10; ++pass) {
         const auto large = must(device.alloc<int>(count));

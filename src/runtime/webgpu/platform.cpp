@@ -34,6 +34,9 @@ Error error_from(WGPUErrorType type, WGPUStringView message) {
     if (const std::size_t cause = words.find("Caused by:\n"); cause != std::string_view::npos) {
         words.remove_prefix(std::min(words.find_first_not_of(" \n", cause + std::strlen("Caused by:")), words.size()));
     }
+    // The name of the C function means nothing to one who did not call it.
+    if (words.starts_with("In wgpu") && words.contains('\n'))
+        words.remove_prefix(words.find_first_not_of(" \n", words.find('\n')));
     // wgpu files these two under validation where another error wraps them. A shader's text may be quoted earlier.
     ErrorKind kind = ErrorKind::invalid_argument;
     if (words.ends_with("device is lost")) kind = ErrorKind::device_lost;
