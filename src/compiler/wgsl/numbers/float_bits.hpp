@@ -57,4 +57,11 @@ inline llvm::Value* is_in_class(Builder& builder, llvm::Value* value, unsigned c
     return builder.CreateSelect(builder.CreateIsNeg(builder.bits_of(value)), if_negative, if_positive);
 }
 
+/// `fmin` or `fmax`, where a NaN gives way to the other operand. WGSL's own do not keep that on every driver.
+inline llvm::Value* choose_number(Builder& builder, bool is_lowest, llvm::Value* a, llvm::Value* b) {
+    if (llvm::isa<llvm::Constant>(b)) std::swap(a, b);
+    llvm::Value* b_wins = is_lowest ? builder.CreateFCmpOLT(b, a) : builder.CreateFCmpOGT(b, a);
+    return builder.CreateSelect(builder.CreateOr(b_wins, is_in_class(builder, a, llvm::fcNan)), b, a);
+}
+
 }  // namespace lanewise::compiler::wgsl

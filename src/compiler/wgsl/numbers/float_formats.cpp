@@ -114,6 +114,9 @@ Value* lower(Builder& builder, Instruction& instruction) {
     if (const auto* call = llvm::dyn_cast<llvm::IntrinsicInst>(&instruction)) {
         if (call->getIntrinsicID() == id::fabs) return builder.CreateBitCast(magnitude(builder, first), type);
         if (call->getIntrinsicID() == id::copysign) return copy_sign(builder, first, call->getOperand(1));
+        if (type->isDoubleTy() && llvm::is_contained({id::minnum, id::maxnum}, call->getIntrinsicID())) {
+            return choose_number(builder, call->getIntrinsicID() == id::minnum, first, call->getOperand(1));
+        }
         if (call->getIntrinsicID() == id::is_fpclass && name_of(first->getType()) != nullptr) {
             return is_in_class(builder, first, llvm::cast<llvm::ConstantInt>(call->getOperand(1))->getZExtValue());
         }
@@ -128,10 +131,15 @@ const llvm::ConstantFP* literal_in(const llvm::User& user) {
     return found != user.value_op_end() ? llvm::cast<llvm::ConstantFP>(*found) : nullptr;
 }
 
+/// An integer becomes a `double` for the sake of what uses it, perhaps after a few choices.
+const llvm::User& purpose_of(const llvm::User& user, int steps = 8) {
+    const bool passes_on = llvm::isa<llvm::SIToFPInst, llvm::UIToFPInst, llvm::PHINode, llvm::SelectInst>(user);
+    return passes_on && steps > 0 && !user.use_empty() ? purpose_of(*user.user_back(), steps - 1) : user;
+}
+
 /// A guess at how a `double` came into the kernel.
 std::string advice_for(const Instruction& instruction) {
-    const bool from_integer = llvm::isa<llvm::SIToFPInst, llvm::UIToFPInst>(instruction);
-    const llvm::User& use = from_integer && !instruction.use_empty() ? *instruction.user_back() : instruction;
+    const llvm::User& use = purpose_of(instruction);
     const auto* call = llvm::dyn_cast<llvm::CallInst>(&use);
     if (call != nullptr && call->getIntrinsicID() != id::fmuladd) {
         return "give this function only floats, as in std::sqrt(float(n)) or std::pow(x, 2.0f), and call its std:: "

@@ -49,15 +49,6 @@ llvm::StringRef built_in_for(llvm::StringRef function) {
         .Default({});
 }
 
-/// C's rule, that a NaN gives way to the other operand. WGSL's `min` and `max` do not keep it on every driver.
-Value* choose_number(Builder& builder, CmpInst::Predicate order, const llvm::CallInst& call) {
-    Value* a = call.getArgOperand(0);
-    Value* b = call.getArgOperand(1);
-    if (llvm::isa<llvm::Constant>(b)) std::swap(a, b);
-    Value* b_wins = builder.CreateFCmp(order, b, a);
-    return builder.CreateSelect(builder.CreateOr(b_wins, is_in_class(builder, a, llvm::fcNan)), b, a);
-}
-
 /// The library's `function`, or null where it has none. The C library's integers are cast to and from its own.
 Value* call_library(Builder& builder, const llvm::Module& library, const llvm::Twine& function, llvm::Type* result,
                     Parts operands) {
@@ -78,10 +69,10 @@ Value* lower_call(Builder& builder, const llvm::Module& library, llvm::CallInst&
     if (const llvm::StringRef name = built_in_for(function); !name.empty()) {
         return builder.built_in(name + ".f32", call.getType(), operands);
     }
-    if (llvm::is_contained({"fmin", "minnum", "minimumnum"}, function))
-        return choose_number(builder, CmpInst::FCMP_OLT, call);
-    if (llvm::is_contained({"fmax", "maxnum", "maximumnum"}, function))
-        return choose_number(builder, CmpInst::FCMP_OGT, call);
+    const bool is_lowest = llvm::is_contained({"fmin", "minnum", "minimumnum"}, function);
+    if (is_lowest || llvm::is_contained({"fmax", "maxnum", "maximumnum"}, function)) {
+        return choose_number(builder, is_lowest, operands[0], operands[1]);
+    }
     if (function == "copysign") return copy_sign(builder, operands[0], operands[1]);
     if (function == "canonicalize" || function == "arithmetic.fence") return operands[0];
     if (function == "is.fpclass") {

@@ -94,7 +94,8 @@ inline float power(float x, float y) {
         if (magnitude(x) == bits_of(1)) return 1;
         return negate_if(is_odd && has_sign(x), (magnitude(x) > bits_of(1)) != has_sign(y) ? infinity : 0);
     }
-    if (is_whole && absolute(y) < 16) return whole_power<4>(x, static_cast<int>(y));
+    const bool keeps_normal = y > 0 || absolute(x) > 0x1p-8F;
+    if (is_whole && absolute(y) < 16 && keeps_normal) return whole_power<4>(x, static_cast<int>(y));
     if (has_sign(x) && !is_whole) return not_a_number;
     return negate_if(is_odd && has_sign(x), real_power(x, y));
 }
