@@ -130,5 +130,14 @@ TEST_CASE("a division that a processor would trap leaves the process running", "
     CHECK(must(quotients.read())[2] == -41);
 }
 
+TEST_CASE("a divisor from a bad index is reported, though it is zero", "[numeric]") {
+    const Device device = GENERATE(every_device());
+    const auto quotients = must(device.alloc<Word>(4));
+    const auto divide = [](Index i, Input divisors, Disjoint<Word> out) { out[i] = 60 / divisors[i]; };
+    must(device.launch(4, divide, must(device.upload(Words{1, 2, 3})), quotients));
+    CHECK(error_of(device.wait()).message().contains("out of range"));
+    CHECK(must(quotients.read())[2] == 20);
+}
+
 }  // namespace
 }  // namespace lanewise::test

@@ -9,6 +9,7 @@
 #include "compiler/cpu/scratch.hpp"
 #include "compiler/cpu/unroll.hpp"
 #include "compiler/kernel.hpp"
+#include "compiler/lower/divisions.hpp"
 #include "compiler/placeholder.hpp"
 #include "message/message.hpp"
 
@@ -53,7 +54,7 @@ Result<Image> emit_cpu(Kernel kernel, const Target& target) {
     llvm::Function& thread = *kernel.entry;
     llvm::EliminateUnreachableBlocks(thread);
     LW_TRY(cpu::check_instructions(thread, target));
-    cpu::make_divisions_safe(thread);
+    make_divisions_safe(thread);
     if (kernel.group_size > 1) cpu::unroll_before_splitting(thread, kernel.group_size);
     const cpu::CollectiveSites collective_sites = cpu::add_collective_sites(kernel);
     llvm::StripDebugInfo(*kernel.module);

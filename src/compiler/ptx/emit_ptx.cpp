@@ -1,6 +1,7 @@
 // The PTX back end's passes, in order.
 
 #include "compiler/kernel.hpp"
+#include "compiler/lower/divisions.hpp"
 #include "compiler/placeholder.hpp"
 #include "compiler/ptx/arguments.hpp"
 #include "compiler/ptx/atomics.hpp"
@@ -37,6 +38,7 @@ void insist_on_valid(const llvm::Module& module) {
 Result<Image> compile(Kernel& kernel, const Target& target, const std::string& libdevice_path) {
     llvm::Module& module = *kernel.module;
     const auto machine = create_machine(target, lowest_ptx_version(*kernel.entry, target, false));
+    make_divisions_safe(*kernel.entry);
     retarget(module, *machine);
     widen_loads(*kernel.entry);
     tidy(*kernel.entry, *machine);
