@@ -11,7 +11,6 @@
 namespace lw = lanewise;
 using Clock = std::chrono::steady_clock;
 
-constexpr std::uint32_t count = 1 << 20;
 constexpr std::uint32_t steps = 1000;
 
 constexpr const char* source = R"(
@@ -23,7 +22,7 @@ constexpr const char* source = R"(
 fn main(@builtin(global_invocation_id) id: vec3<u32>) {
     if id.x >= arrayLength(&start) { return; }
     var x = start[id.x];
-    for (var step = 0u; step < steps; step++) { x = x * 0.999 + 0.001; }
+    for (var left = steps; left > 0u; left--) { x = x * 0.999 + 0.001; }
     end[id.x] = x;
 }
 )";
@@ -31,7 +30,7 @@ fn main(@builtin(global_invocation_id) id: vec3<u32>) {
 /// A block at a time, so that the core works in its first cache with its vector units busy.
 void iterate_on_one_core(std::vector<float>& values) {
     constexpr std::uint32_t block = 1024;
-    for (std::uint32_t first = 0; first < count; first += block) {
+    for (std::uint32_t first = 0; first < values.size(); first += block) {
         for (std::uint32_t step = 0; step < steps; ++step) {
             for (float& x : std::span(&values[first], block)) x = x * 0.999F + 0.001F;
         }
@@ -45,6 +44,8 @@ double milliseconds_since(Clock::time_point start) {
 lw::Result<void> compare() {
     const lw::Device device = LW_TRY(lw::Device::open("webgpu"));
     const auto kernel = LW_TRY(lw::wgsl::Kernel::compile(device, source));
+    // An adapter that is only software would take seconds over what fills a GPU.
+    const std::uint32_t count = device.info().is_software ? 1 << 16 : 1 << 21;
     std::vector<float> values(count);
     for (std::uint32_t i = 0; i < count; ++i) values[i] = static_cast<float>(i) / count;
     const auto start = LW_TRY(device.upload(values));

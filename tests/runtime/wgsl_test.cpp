@@ -7,6 +7,8 @@
 #include "runtime/webgpu/view_layout.hpp"
 #include "runtime/webgpu_device.hpp"
 
+#include <catch2/generators/catch_generators.hpp>
+
 #include <algorithm>
 #include <array>
 #include <random>
@@ -171,6 +173,40 @@ TEST_CASE("work through the native handles takes its place among a stream's") {
     expect_error(stream.wait(), refused, {"native handles"});
     must(stream.wait());
     expect_error(raw::webgpu_handle(must(Device::open("cpu"))), ErrorKind::unsupported, {"cpu is not"});
+}
+
+TEST_CASE("a manifest is read as it was written, and a damaged one is refused") {
+    using namespace wgsl_interface;
+    Manifest manifest{.argument_bytes = 72, .reports_faults = true, .uses_subgroups = true};
+    for (std::uint32_t index = 0; index < accessor_count; ++index)
+        manifest.use(56 - index % 3 * 16, static_cast<Accessor>(index));
+    CHECK(must(read_manifest(write_manifest(manifest) + "fn main() {}")) == manifest);
+    expect_error(read_manifest("fn main() {}"), ErrorKind::bad_data, {"lacks its manifest"});
+    expect_error(read_manifest(write_manifest(manifest) + "// lanewise: view 8 peek"), ErrorKind::bad_data, {"peek"});
+}
+
+TEST_CASE("a binding's element suits every view that shares it") {
+    using namespace wgsl_interface;
+    const Device device = webgpu_device();
+    const auto [other, element] = GENERATE(
+        Catch::Generators::table<Accessor, std::string_view>({{Accessor::load, "array<vec4<u32>>"},
+                                                              {Accessor::store, "array<u32>"},
+                                                              {Accessor::compare_exchange, "array<atomic<u32>>"}}));
+    Manifest manifest{.argument_bytes = 48};
+    manifest.use(16, Accessor::load4);
+    manifest.use(16, Accessor::store4);
+    manifest.use(32, Accessor::load);
+    manifest.use(32, other);
+    const std::string module = whole_module(
+        "@compute @workgroup_size(1) fn main() { view16_store4(1u, view16_load4(0u).wzyx + view32_load(argument(5u))); "
+        "}",
+        manifest, {{0, 0}, {true}}, Dialect::naga);
+    CHECK(module.contains(element));
+    const auto values = must(device.upload(Words{1, 2, 30, 4, 0, 0, 0, 0}));
+    const Binding arguments = Binding::uniform(std::array<std::uint32_t, 12>{0, 0, 0, 0, 0, 2});
+    must(must(wgsl::Kernel::compile(device, module))
+             .dispatch(device.stream(), {}, {arguments, Binding(values).at(0, first_view_binding)}));
+    CHECK(must(values.read()) == Words{1, 2, 30, 4, 34, 60, 32, 31});
 }
 
 TEST_CASE("any views get bindings that WebGPU's rules on aliasing allow") {
