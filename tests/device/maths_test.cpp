@@ -1,5 +1,6 @@
 // The C and C++ libraries' maths in kernels, against the host's in a wider type.
 
+#include "device/run_kernel.hpp"
 #include "support/devices.hpp"
 #include "support/outcome.hpp"
 
@@ -71,11 +72,18 @@ std::array<std::complex<Real>, complex_functions.size()> evaluate(std::complex<R
     return {COMPLEX_FUNCTIONS(EVALUATE)};
 }
 
+void only_where_double_exists() { target::only<target::Feature::cpu, target::Feature::ptx>(); }
+
+bool is_webgpu(const Device& device) { return device.info().kind == DeviceKind::webgpu; }
+
 template <class Value>
 auto evaluate_on(const Device& device, const std::vector<std::array<Value, 2>>& operands) {
     using Row = decltype(evaluate(Value{}, Value{}));
+    constexpr bool is_double = std::is_same_v<decltype(std::real(Value{})), double>;
+    if (is_double && is_webgpu(device)) SKIP("WebGPU has no double");
     const auto rows = must(device.alloc<Row>(operands.size()));
     const auto each = [](Index i, Slice<const std::array<Value, 2>> in, Disjoint<Row> out) {
+        if constexpr (is_double) only_where_double_exists();
         out[i] = evaluate(in[i][0], in[i][1]);
     };
     must(device.launch(operands.size(), each, must(device.upload(operands)), rows));
@@ -93,6 +101,24 @@ bool is_close(Real found, Wider<Real> exact, int ulps) {
         high = std::nextafter(high, std::numeric_limits<Real>::infinity());
     }
     return low <= found && found <= high;
+}
+
+constexpr double webgpu_tolerance = 1e-5;
+
+/// As docs/kernels.md says: a relative error, or an absolute one against `scale`, and subnormals may become zero.
+bool is_close_on_webgpu(double found, double exact, double tolerance, double scale = 0) {
+    const auto rounded = static_cast<float>(exact);
+    if (!std::isfinite(rounded)) return std::isnan(rounded) ? std::isnan(found) : found == rounded;
+    constexpr double smallest = std::numeric_limits<float>::min();
+    if (tolerance == 0) return found == rounded || (found == 0 && std::fabs(exact) < smallest);
+    return std::fabs(found - exact) <= tolerance * std::max(std::fabs(exact), scale) + smallest;
+}
+
+bool is_close_on_webgpu(const Function& function, double x, double found, double exact) {
+    const std::string_view name = function.name;
+    const bool is_exact = function.ulps == 0 && name != "std::sqrt(x)" && name != "x / y";
+    return is_close_on_webgpu(found, exact, is_exact ? 0 : webgpu_tolerance,
+                              name.starts_with("std::fma(") ? std::fabs(x) : 0);
 }
 
 template <class Real>
@@ -128,7 +154,56 @@ TEMPLATE_TEST_CASE("each function of <cmath> is as accurate as documented", "[ma
             // An exact function has one right answer, which rounding twice could miss.
             const Wider<TestType> expected = ulps == 0 ? same_type[k] : exact[k];
             if (is_close(rows[i][k], expected, ulps)) continue;
+            if (is_webgpu(device) && is_close_on_webgpu(real_functions[k], x, rows[i][k], expected)) continue;
             FAIL_CHECK(name << " at x = " << x << ", y = " << y << " is " << rows[i][k] << ", not " << expected);
+        }
+    }
+    CHECK(rows.size() == operands.size());
+}
+
+// clang-format off
+#define WIDE_FUNCTIONS(X) \
+    X(std::sin(x), 0) X(std::cos(x), 0) X(std::tan(x), 0) X(std::atan(x), 0) X(std::asin(x), 0) X(std::acos(x), 0) \
+    X(std::exp(x), 0) X(std::exp2(x), 0) X(std::expm1(x), 0) X(std::log(x), 0) X(std::log10(x), 0) X(std::log1p(x), 0) \
+    X(std::sinh(x), 0) X(std::cosh(x), 0) X(std::tanh(x), 0) X(std::asinh(x), 0) X(std::acosh(x), 0) \
+    X(std::atanh(x), 0) X(std::cbrt(x), 0) X(std::erf(x), 0) X(std::erfc(x), 0) X(std::tgamma(x), 0) \
+    X(std::lgamma(x), x < 0) X(std::pow(x, Value{2.5}), 0) X(std::pow(Value{1.25}, x), 0) X(std::pow(x, Value{-3}), 0) \
+    X(std::hypot(x, x / 4), 0) X(IN_C(exp10, x), 0) X(IN_C(j0, x), 1) X(IN_C(j1, x), 1) X(IN_C(jn, 5, x), 1) \
+    X(IN_C(y0, x), 1) X(IN_C(y1, x), 1) X(IN_C(yn, 3, x), 1)
+// clang-format on
+#define IN_C(name, ...)                  \
+    [&] {                                \
+        if constexpr (sizeof(x) == 4)    \
+            return name##f(__VA_ARGS__); \
+        else                             \
+            return name(__VA_ARGS__);    \
+    }()
+#define NAME(expression, scale) #expression,
+#define SCALE(expression, scale) static_cast<double>(scale),
+
+template <class Value>
+auto evaluate_widely(Value x) {
+    return std::array{WIDE_FUNCTIONS(EVALUATE)};
+}
+
+TEST_CASE("WebGPU's own maths holds over the whole range of normal floats", "[maths]") {
+    const Device device = GENERATE(every_device());
+    if (!is_webgpu(device)) SKIP("this device's maths is its maker's");
+    std::mt19937 random(4);
+    std::vector<float> operands;
+    for (const int range : {2, 8, 120}) {
+        std::uniform_real_distribution<double> exponent(-range, range);
+        for (int i = 0; i < 2000; ++i) operands.push_back(std::exp2(exponent(random)) * (i % 4 == 0 ? -1 : 1));
+    }
+    const auto rows = must(map_on(device, operands, [](float x) { return evaluate_widely(x); }));
+    constexpr std::array names{WIDE_FUNCTIONS(NAME)};
+    for (std::size_t i = 0; i < operands.size(); ++i) {
+        const double x = operands[i];
+        const auto exact = evaluate_widely(x);
+        const std::array scales{WIDE_FUNCTIONS(SCALE)};
+        for (std::size_t k = 0; k < names.size(); ++k) {
+            if (is_close_on_webgpu(rows[i][k], exact[k], webgpu_tolerance, scales[k])) continue;
+            FAIL_CHECK(names[k] << " at x = " << x << " is " << rows[i][k] << ", not " << exact[k]);
         }
     }
     CHECK(rows.size() == operands.size());
@@ -153,7 +228,8 @@ TEMPLATE_TEST_CASE("each function of <complex> is accurate, on its branch cuts t
         const auto exact = evaluate(Exact(z), Exact(w));
         for (std::size_t k = 0; k < complex_functions.size(); ++k) {
             const auto [name, ulps] = complex_functions[k];
-            const auto tolerance = std::abs(exact[k]) * ulps * std::numeric_limits<TestType>::epsilon();
+            auto tolerance = std::abs(exact[k]) * ulps * std::numeric_limits<TestType>::epsilon();
+            if (is_webgpu(device) && ulps > 0) tolerance = std::abs(exact[k]) * webgpu_tolerance;
             if (std::abs(Exact(rows[i][k]) - exact[k]) <= tolerance) continue;
             FAIL_CHECK(name << " at z = " << z << ", w = " << w << " is " << rows[i][k] << ", not " << exact[k]);
         }
@@ -178,9 +254,31 @@ void check_same_as_host(const Device& device, Function function) {
 }
 
 TEST_CASE("subnormal floats are kept", "[maths]") {
-    check_same_as_host(GENERATE(every_device()), [](std::uint64_t word) {
+    const Device device = GENERATE(every_device());
+    if (is_webgpu(device)) SKIP("WebGPU may flush subnormal floats to zero");
+    check_same_as_host(device, [](std::uint64_t word) {
         const auto tiny = std::bit_cast<float>(static_cast<std::uint32_t>(word % 0x7F'FFFF) + 1);
         return std::array{tiny + tiny, tiny / 3, std::sqrt(tiny), std::nextafter(tiny, 1.F), std::logb(tiny)};
+    });
+}
+
+/// What a conversion to double and back gives, for a device without double.
+__int128 round_to_53_bits(__int128 value) {
+    const auto size = static_cast<unsigned __int128>(value < 0 ? -value : value);
+    int dropped = 0;
+    while (size >> dropped >> 53 != 0) ++dropped;
+    if (dropped == 0) return value;
+    const auto rounded = static_cast<__int128>((size + (__int128{1} << (dropped - 1)) - 1 + (size >> dropped & 1)) >>
+                                               dropped << dropped);
+    return value < 0 ? -rounded : rounded;
+}
+
+TEST_CASE("a double can be copied, compared and narrowed on every device", "[maths]") {
+    check_same_as_host(GENERATE(every_device()), [](std::uint64_t word) {
+        const auto wide = std::bit_cast<double>(word >> 6 | 0x3E00'0000'0000'0000U);
+        const auto narrow = static_cast<float>(wide);
+        return std::array<double, 4>{std::fmax(wide, 0.3), narrow, narrow < wide ? -wide : wide,
+                                     narrow > 0.1 ? 1.F : 2.F};
     });
 }
 
@@ -189,8 +287,9 @@ TEST_CASE("128-bit integers divide, and convert to and from floats", "[maths]") 
         const auto large = static_cast<__int128>(static_cast<std::int64_t>(word)) * (word >> 3);
         const auto divisor = static_cast<__int128>(word >> word % 64) + 1;
         const auto without_sign = static_cast<unsigned __int128>(large);
-        return std::array{large / divisor, large % divisor, static_cast<__int128>(without_sign / divisor),
-                          static_cast<__int128>(static_cast<double>(large)),
+        const auto rounded = target::has(target::Feature::wgsl) ? round_to_53_bits(large)
+                                                                : static_cast<__int128>(static_cast<double>(large));
+        return std::array{large / divisor, large % divisor, static_cast<__int128>(without_sign / divisor), rounded,
                           static_cast<__int128>(static_cast<float>(without_sign >> 2))};
     });
 }

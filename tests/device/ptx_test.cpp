@@ -58,6 +58,7 @@ TEMPLATE_TEST_CASE("each atomic works in a buffer and in shared memory", "[ptx]"
     using T = TestType;
     constexpr std::uint32_t threads = 256;
     const Device device = GENERATE(every_device());
+    if (sizeof(T) == 8 && device.info().kind == DeviceKind::webgpu) SKIP("WebGPU has no 64-bit atomics");
     const std::vector<T> start{0, 1000, 50, 50, 0, 0, 0, 0, static_cast<T>(-1), 0};
     std::vector<T> expected{threads, 1000 - 2 * threads, 50, 50, 3, 3 * (threads - 1), 5 * threads, 0, start[8], 0};
     for (std::uint32_t thread = 0; thread < threads; ++thread) {
@@ -72,6 +73,7 @@ TEMPLATE_TEST_CASE("each atomic works in a buffer and in shared memory", "[ptx]"
         }
     }
     const auto in_both = [](Group<threads> group, Slice<T> cells, Slice<T> copy, Slice<T> tickets) {
+        if constexpr (sizeof(T) == 8) target::only<target::Feature::cpu, target::Feature::ptx>();
         const auto shared = group.shared<T, 10>();
         const std::uint32_t thread = group.local_id();
         if (thread < shared.size()) shared[thread] = copy[thread];
@@ -138,6 +140,10 @@ void check_shared_arrays(const Device& device) {
 
 TEST_CASE("shared arrays stay apart, below and beyond 48 KiB", "[ptx]") {
     const Device device = GENERATE(every_device());
+    check_shared_arrays<4'001>(device);
+    if (device.info().kind == DeviceKind::webgpu && device.info().max_shared_bytes < 64 * 1024) {
+        SKIP("this adapter gives a group too little shared memory for the rest");
+    }
     check_shared_arrays<12'280>(device);
     check_shared_arrays<15'001>(device);
 }

@@ -351,6 +351,15 @@ TEST_CASE("floats of other sizes convert and compare exactly", "[wgsl][numbers]"
             }
         }
     }
+    check_lowering(on_integers(16, R"(
+        %finite = and T %x, -1025
+        %p = bitcast T %finite to half
+        %whole = call half @llvm.floor(half %p)
+        %most = call half @llvm.maxnum(half %whole, half 1.5)
+        %wide = fpext half %most to float
+        %t = fptoui float %wide to i32)",
+                               32),
+                   16);
     check_lowering(on_floats(half, "fmul half %p, %q", half), 16, 300);
     check_lowering(on_floats(half, "call half @llvm.floor(half %p)", half), 16);
     check_lowering(on_floats(twofold, "call double @llvm.copysign(double %p, double %q)", twofold), 64);

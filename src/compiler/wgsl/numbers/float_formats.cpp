@@ -93,8 +93,21 @@ Value* promote(Builder& builder, Instruction& instruction) {
     return convert(builder, builder.Insert(copy), instruction.getType());
 }
 
-/// Drops a widening whose result is only converted again.
-Value* skip_widening(Builder& builder, Instruction& instruction) {
+/// LLVM computes in 16 bits what is exact there. Widening the operands again spares us the rounding.
+Value* widen_operands(Builder& builder, const llvm::FPExtInst& widening) {
+    auto* call = llvm::dyn_cast<llvm::IntrinsicInst>(widening.getOperand(0));
+    if (call == nullptr || !is_narrow(call) || !widening.getType()->isFloatTy()) return nullptr;
+    const id::ID exact[] = {id::ceil,   id::copysign,  id::fabs, id::floor, id::maxnum,
+                            id::minnum, id::nearbyint, id::rint, id::round, id::trunc};
+    if (!llvm::is_contained(exact, call->getIntrinsicID())) return nullptr;
+    Parts operands;
+    for (Value* operand : call->args()) operands.push_back(builder.CreateFPExt(operand, widening.getType()));
+    return builder.CreateIntrinsic(widening.getType(), call->getIntrinsicID(), operands);
+}
+
+/// Drops conversions that undo each other.
+Value* skip_conversions(Builder& builder, Instruction& instruction) {
+    if (const auto* widening = llvm::dyn_cast<llvm::FPExtInst>(&instruction)) return widen_operands(builder, *widening);
     if (!llvm::isa<llvm::FPTruncInst, llvm::FPToSIInst, llvm::FPToUIInst>(instruction)) return nullptr;
     Value* source = narrowest(instruction.getOperand(0));
     if (source == instruction.getOperand(0)) return nullptr;
@@ -155,7 +168,7 @@ std::string advice_for(const Instruction& instruction) {
 }  // namespace
 
 Result<void> lower_float_formats(llvm::Function& kernel) {
-    rewrite(kernel, skip_widening);
+    rewrite(kernel, skip_conversions);
     rewrite(kernel, lower);
     for (const Instruction& instruction : llvm::instructions(kernel)) {
         if (!touches(instruction, is_wide)) continue;
