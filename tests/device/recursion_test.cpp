@@ -57,6 +57,35 @@ TEST_CASE("each call has its own locals, which deeper calls can reach", "[recurs
     check_against_host(device, random_words(64, 7), [](Word x) { return visit(nullptr, x); });
 }
 
+Word measure(Summary path, Word node);
+void grow(Word& total, Word node);
+
+Summary spread(Word node) {
+    if (node < 3) return {{node, 1, 2, 3, 4, 5}};
+    Summary summary = spread(node - 3);
+    summary.values[node % 6] += measure(summary, node / 2);
+    return summary;
+}
+
+Word measure(Summary path, Word node) {
+    grow(path.values[node % 6], node);
+    return node < 2 ? path.values[1] : measure(path, node - 2) * 3 + path.values[node % 6];
+}
+
+void grow(Word& total, Word node) {
+    if (node == 0) return;
+    grow(total, node / 2);
+    total = total * 5 + spread(node - 1).values[node % 6];
+}
+
+Word sum_of_fibonacci(Word n) { return n == 0 ? 0 : sum_of_fibonacci(n - 1) * 3 ^ fibonacci(n); }
+
+TEST_CASE("recursive functions of different types may call each other", "[recursion]") {
+    const Device device = GENERATE(every_device());
+    check_against_host(device, random_words(32, 10), [](Word x) { return spread(x).values[x % 6]; });
+    check_against_host(device, random_words(32, 10), [](Word x) { return sum_of_fibonacci(x); });
+}
+
 TEST_CASE("std::sort sorts enough values to recurse", "[recursion]") {
     const Device device = GENERATE(every_device());
     check_against_host(device, random_words(64), [](Word seed) {

@@ -121,6 +121,8 @@ private:
         }
         start_ = entry.splitBasicBlock(entry.begin(), "start");
         for (llvm::AllocaInst* local : locals_) local->moveBefore(entry.begin());
+        // The stack of another recursion, inlined here, is empty at each of our own calls: all frames can share it.
+        std::erase_if(locals_, [](const llvm::AllocaInst* local) { return local->hasMetadata(wgsl_length); });
         depth_ = add_variable(builder_.getInt32Ty(), "depth");
         overflowed_ = add_variable(builder_.getInt1Ty(), "overflowed");
         if (!function_.getReturnType()->isVoidTy()) result_ = add_variable(function_.getReturnType(), "result");

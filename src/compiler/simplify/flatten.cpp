@@ -1,8 +1,10 @@
 #include "compiler/simplify/flatten.hpp"
 
+#include "compiler/lower/mutual_recursion.hpp"
 #include "compiler/lower/recursion.hpp"
 #include "compiler/placeholder.hpp"
 
+#include <llvm/ADT/SetVector.h>
 #include <llvm/Analysis/InlineCost.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/Transforms/Utils/Cloning.h>
@@ -21,8 +23,17 @@ std::vector<llvm::CallBase*> calls_with_bodies(llvm::Function& function) {
     return calls;
 }
 
+bool can_use_stack(llvm::Function* function) {
+    // An indirect call may be more of the same recursion, which must all be on one stack.
+    return !function->isVarArg() && !has_indirect_calls(*function) &&
+           llvm::none_of(*function, std::mem_fn(&llvm::BasicBlock::hasAddressTaken)) &&
+           calls_to(*function, Placeholder::shared).empty() &&
+           llvm::none_of(llvm::instructions(*function), is_collective);
+}
+
 /// A depth-first walk. A call back to a function that is still open stays, and rises with each inlining until it
-/// reaches that function, where mutual recursion has become direct.
+/// reaches that function, where mutual recursion has become direct. A function on the way that also calls itself
+/// cannot be inlined, and is merged with it there.
 class Flattener {
 public:
     Flattener(Simplifier& simplifier, std::size_t max_instructions)
@@ -36,15 +47,14 @@ public:
         do {
             if (!has_one_caller || calls_itself(function)) simplifier_.simplify(function);
         } while (inline_calls(function, false));
-        if (calls_itself(function)) remove_recursion(function);
-        summaries_[&function] = {.can_be_inlined = llvm::isInlineViable(function).isSuccess(),
-                                 .has_indirect_calls = has_indirect_calls(function),
-                                 .instructions = function.getInstructionCount()};
+        remove_recursion(function);
+        summarise(function);
     }
 
 private:
     /// All false while the function is open.
     struct Summary {
+        bool is_finished = false;
         bool can_be_inlined = false;
         bool has_indirect_calls = false;
         std::size_t instructions = 0;
@@ -70,13 +80,37 @@ private:
         return changed;
     }
 
+    void summarise(llvm::Function& function) {
+        summaries_[&function] = {.is_finished = true,
+                                 .can_be_inlined = llvm::isInlineViable(function).isSuccess(),
+                                 .has_indirect_calls = has_indirect_calls(function),
+                                 .instructions = function.getInstructionCount()};
+    }
+
+    /// `function` and all that it still calls. Empty if that leads to another open function, whose turn comes later.
+    llvm::SetVector<llvm::Function*> reached_from(llvm::Function& function) {
+        llvm::SetVector<llvm::Function*> reached;
+        reached.insert(&function);
+        for (std::size_t next = 0; next < reached.size(); ++next) {
+            if (next != 0 && !summaries_.lookup(reached[next]).is_finished) return {};
+            for (const llvm::CallBase* call : calls_with_bodies(*reached[next]))
+                reached.insert(call->getCalledFunction());
+        }
+        return reached;
+    }
+
     void remove_recursion(llvm::Function& function) {
-        if (!calls_to(function, Placeholder::shared).empty()) return;
-        simplifier_.eliminate_tail_calls(function);
-        if (!calls_itself(function) || llvm::any_of(llvm::instructions(function), is_collective)) return;
-        // An indirect call may be more of the same recursion, and one stack serves better than two nested.
-        if (has_indirect_calls(function)) return;
-        lower_recursion(function);
+        if (calls_itself(function) && calls_to(function, Placeholder::shared).empty()) {
+            simplifier_.eliminate_tail_calls(function);
+        }
+        const llvm::SetVector<llvm::Function*> members = reached_from(function);
+        const auto is_recursive = [](const llvm::Function* member) { return calls_itself(*member); };
+        if (llvm::none_of(members, is_recursive) || !llvm::all_of(members, can_use_stack)) return;
+        if (members.size() == 1) return lower_recursion(function);
+        llvm::Function& merged = merge_recursive_functions(members.getArrayRef());
+        for (llvm::Function* member : llvm::drop_begin(members)) summarise(*member);
+        visit(merged);
+        inline_calls(function, true);
     }
 
     Simplifier& simplifier_;
