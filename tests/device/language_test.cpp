@@ -69,6 +69,21 @@ void check_same_as_host(Device& device, Function function) {
     }
 }
 
+/// `function(x, zero)` computes in the type of `zero`: in float everywhere, and in double where the device has it.
+template <class Function>
+void check_in_both_precisions(Device& device, Function function) {
+    check_same_as_host(device, [function](Word x) { return function(x, 0.F); });
+    const auto in_double = [function](Word x) {
+        target::only<target::Feature::cpu, target::Feature::ptx, target::Feature::wgsl>();
+        return function(x, 0.0);
+    };
+    if (device.info().kind != DeviceKind::webgpu) return check_same_as_host(device, in_double);
+    const auto kernel = [in_double](Index i, Disjoint<double> y) { y[i] = in_double(i); };
+    const Error refusal = error_of(device.launch(1, kernel, must(device.alloc<double>(1))));
+    CHECK(refusal.kind() == ErrorKind::unsupported);
+    CHECK(refusal.message().contains("double"));
+}
+
 template <std::size_t N>
 std::array<Word, N> keys_from(Word seed) {
     std::array<Word, N> keys{};
@@ -161,11 +176,11 @@ TEST_CASE("vocabulary types run in kernels", "[language]") {
         (bits <<= x % 70).flip(x % 100);
         return (maybe ? std::get<2>(maybe.value()).second : 9) + Word(bits.count()) + Word(bits.test(x % 97));
     });
-    check_same_as_host(device, [](Word x) {
+    check_in_both_precisions(device, []<class Real>(Word x, Real) {
         // Beyond eleven alternatives, or with two variants, std::visit goes through a table.
-        using Value = std::variant<std::int8_t, Word, double>;
-        const std::array<Value, 3> values{std::int8_t(x), x >> 8, 0.25 * (x % 64)};
-        return std::visit([](auto a, auto b) { return double(a) - 2 * double(b); }, values[x % 3], values[x / 3 % 3]);
+        using Value = std::variant<std::int8_t, Word, Real>;
+        const std::array<Value, 3> values{std::int8_t(x), x >> 8, Real(x % 64) / 4};
+        return std::visit([](auto a, auto b) { return Real(a) - 2 * Real(b); }, values[x % 3], values[x / 3 % 3]);
     });
 }
 
@@ -181,9 +196,10 @@ TEST_CASE("numerics run in kernels", "[language]") {
         return Word(std::uniform_int_distribution<Word>(0, 999)(small) + large()) + std::gcd(x, 360U) +
                std::byteswap(x) + std::bit_ceil(x >> 4) + Word(std::countr_zero(x));
     });
-    check_same_as_host(device, [](Word x) {
+    check_in_both_precisions(device, []<class Real>(Word x, Real) {
         std::minstd_rand random(x + 1000);
-        return std::uniform_real_distribution<float>(-1, 1)(random) + std::normal_distribution<double>(2, 3)(random);
+        const float uniform = std::uniform_real_distribution<float>(-1, 1)(random);
+        return uniform + std::normal_distribution<Real>(2, 3)(random);
     });
     check_same_as_host(device, [](Word x) {
         __extension__ using Wide = unsigned __int128;
