@@ -1,11 +1,14 @@
 // The WGSL back end's passes, in order.
 
+#include "compiler/lower/divisions.hpp"
 #include "compiler/lower/recursion.hpp"
 #include "compiler/ptx/arguments.hpp"
 #include "compiler/recovery.hpp"
 #include "compiler/wgsl/control/storage_barriers.hpp"
 #include "compiler/wgsl/control/structure.hpp"
 #include "compiler/wgsl/control/uniformity.hpp"
+#include "compiler/wgsl/element_copies.hpp"
+#include "compiler/wgsl/late_unpacking.hpp"
 #include "compiler/wgsl/launch.hpp"
 #include "compiler/wgsl/passes.hpp"
 #include "compiler/wgsl/print/print_kernel.hpp"
@@ -21,7 +24,9 @@ namespace {
 Result<Image> compile(Kernel& kernel) {
     LW_TRY(remove_foreign_operations(*kernel.entry));
     shorten_stacks_for_wgsl(*kernel.entry);
+    make_divisions_safe(*kernel.entry);
     retarget(kernel);
+    expand_element_copies(*kernel.entry);
     tidy(*kernel.entry);
     ptx::forward_argument_copies(*kernel.entry);
     const LaunchShape shape = build_entry(kernel);
@@ -32,6 +37,7 @@ Result<Image> compile(Kernel& kernel) {
     hoist_arguments(entry, roots);
     tidy(entry);
     LW_TRY(lower_numbers(kernel));
+    unpack_late(entry, roots);
     tidy_words(entry);
 
     mark_storage_barriers(entry, roots);

@@ -17,6 +17,9 @@ namespace lanewise::compiler::wgsl {
 
 namespace {
 
+/// WebGPU's least.
+constexpr std::uint32_t fewest_lanes = 4;
+
 void describe_arguments(llvm::Function& entry, const Kernel& kernel) {
     entry.addParamAttrs(0, llvm::AttrBuilder(entry.getContext())
                                .addDereferenceableAttr(kernel.argument_bytes)
@@ -42,10 +45,21 @@ void narrow_view_counts(llvm::Function& entry) {
     }
 }
 
-void set_range(llvm::Function& entry, Placeholder placeholder, std::uint64_t least, std::uint64_t most) {
-    const auto range = llvm::ConstantRange::getNonEmpty(llvm::APInt(32, least), llvm::APInt(32, most) + 1);
-    if (range.isFullSet()) return;
-    for (llvm::CallInst* call : calls_to(entry, placeholder)) call->addRangeRetAttr(range);
+void set_range(llvm::CallInst& call, std::uint32_t least, std::uint32_t most) {
+    call.addRangeRetAttr({llvm::APInt(32, least), llvm::APInt(32, most + 1)});
+}
+
+/// Spells a subgroup's size as a shift, so that no lane's number needs a division.
+void show_power_of_two(llvm::Function& entry) {
+    for (llvm::CallInst* size : calls_to(entry, Placeholder::subgroup_size)) {
+        llvm::IRBuilder<> builder(size);
+        llvm::Value* lanes = builder.CreateCall(size->getCalledFunction());
+        llvm::CallInst* shift = builder.CreateIntrinsic(lanes->getType(), llvm::Intrinsic::cttz,
+                                                        {lanes, builder.getTrue()}, {}, "lane_bits");
+        set_range(*shift, llvm::Log2_32(fewest_lanes), llvm::Log2_32(most_lanes));
+        size->replaceAllUsesWith(builder.CreateShl(builder.getInt32(1), shift, "lanes", true, true));
+        size->eraseFromParent();
+    }
 }
 
 /// Also answers `lanewise_group_count`, which the size of a folded grid would overstate.
@@ -116,8 +130,9 @@ LaunchShape build_entry(Kernel& kernel) {
     if (!kernel.sites.empty()) builder.CreateCall(declare(*kernel.module, Placeholder::report), {end.site});
     skip_spare_groups(*entry, shape);
 
-    set_range(*entry, Placeholder::local_id, 0, shape.threads_per_group - 1);
-    set_range(*entry, Placeholder::subgroup_size, 1, most_lanes);
+    for (llvm::CallInst* call : calls_to(*entry, Placeholder::local_id))
+        set_range(*call, 0, shape.threads_per_group - 1);
+    show_power_of_two(*entry);
     return shape;
 }
 

@@ -76,7 +76,7 @@ void optimise(llvm::Function& function) {
 }
 
 void tidy_words(llvm::Function& function) {
-    run_passes(function, "instsimplify,early-cse<memssa>,simplifycfg,loop-mssa(licm),instsimplify,adce,simplifycfg");
+    run_passes(function, "adce,instsimplify,early-cse<memssa>,simplifycfg,loop-mssa(licm),early-cse,adce,simplifycfg");
     // SimplifyCFG leaves these where it removes a branch to `unreachable`.
     for (llvm::Instruction& instruction : llvm::make_early_inc_range(llvm::instructions(function))) {
         if (llvm::isa<llvm::AssumeInst>(instruction)) instruction.eraseFromParent();

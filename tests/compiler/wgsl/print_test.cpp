@@ -2,7 +2,10 @@
 #include "compiler/wgsl/control/storage_barriers.hpp"
 #include "compiler/wgsl/control/structure.hpp"
 #include "compiler/wgsl/control/uniformity.hpp"
+#include "compiler/wgsl/element_copies.hpp"
+#include "compiler/wgsl/late_unpacking.hpp"
 #include "compiler/wgsl/launch.hpp"
+#include "compiler/wgsl/passes.hpp"
 #include "compiler/wgsl/print/print_kernel.hpp"
 #include "message/message.hpp"
 #include "support/outcome.hpp"
@@ -190,6 +193,44 @@ TEST_CASE("loops nested beyond WGSL's limit are refused", "[wgsl]") {
     };
     CHECK(nest(50).has_value());
     CHECK(error_of(nest(70)).message().contains("more than 60 deep"));
+}
+
+TEST_CASE("a prefetched word is unpacked where it is used", "[wgsl]") {
+    const ParsedIr ir(R"(
+        declare i32 @wgsl.load(i32, i32)
+        define i32 @f(i1 %wanted, i32 %offset) {
+        start:
+            br i1 %wanted, label %fetch, label %end
+        fetch:
+            %word = call i32 @wgsl.load(i32 0, i32 0)
+            %shifted = lshr i32 %word, %offset
+            %half = and i32 %shifted, 65535
+            br label %end
+        end:
+            %fetched = phi i32 [%half, %fetch], [0, %start]
+            ret i32 %fetched
+        })");
+    wgsl::unpack_late(ir.function(), {{.kind = wgsl::RootKind::view}});
+    wgsl::run_passes(ir.function(), "adce");
+    const std::string code = ir.text();
+    CAPTURE(code);
+    CHECK(code.contains("phi i32 [ %word, %fetch ], [ 0, %start ]"));
+    CHECK(code.contains("phi i32 [ %offset, %fetch ], [ 0, %start ]"));
+    CHECK(code.find("end:") < code.find("lshr"));
+    CHECK(code.find("lshr") < code.find("65535"));
+}
+
+TEST_CASE("a short copy between views becomes a load and a store, and one to a local stays", "[wgsl]") {
+    const ParsedIr ir(R"(define void @f(ptr %slot) {
+        %local = alloca [16 x i8]
+        %from = call ptr @lanewise_view(ptr %slot, i32 0)
+        %to = getelementptr i8, ptr %from, i64 64
+        call void @llvm.memcpy.p0.p0.i64(ptr align 16 %to, ptr align 16 %from, i64 16, i1 false)
+        call void @llvm.memcpy.p0.p0.i64(ptr align 16 %local, ptr align 16 %from, i64 16, i1 false)
+        ret void })");
+    wgsl::expand_element_copies(ir.function());
+    CHECK(ir.text().contains("store <4 x i32> %1, ptr %to, align 16"));
+    CHECK(ir.all<llvm::MemCpyInst>().size() == 1);
 }
 
 TEST_CASE("inline PTX is refused, and the hints for dependent launch are dropped", "[wgsl]") {

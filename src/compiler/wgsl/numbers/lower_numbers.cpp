@@ -40,14 +40,17 @@ llvm::Constant* defined(llvm::Constant* constant) {
     return llvm::ConstantVector::get(members);
 }
 
-/// `unpack2x16float(word).x` reads only the low half, so a mask before it is wasted.
+/// `unpack2x16float(word).x` reads only the low half, so masking or filling the high one is wasted.
 void unmask_halves(llvm::Function& kernel) {
     namespace patterns = llvm::PatternMatch;
     llvm::Function* unpack = kernel.getParent()->getFunction("wgsl.builtin.unpack2x16float.u32");
     if (unpack == nullptr) return;
     for (llvm::User* call : unpack->users()) {
         llvm::Value* word = nullptr;
-        if (match(call->getOperand(0), patterns::m_And(patterns::m_Value(word), patterns::m_SpecificInt(0xFFFF)))) {
+        const auto masked = patterns::m_And(patterns::m_Value(word), patterns::m_SpecificInt(0xFFFF));
+        const auto high = patterns::m_Shl(patterns::m_Value(), patterns::m_SpecificInt(16));
+        const auto filled = patterns::m_c_Or(high, patterns::m_Value(word));
+        while (match(call->getOperand(0), patterns::m_CombineOr(masked, filled))) {
             call->setOperand(0, word);
         }
     }

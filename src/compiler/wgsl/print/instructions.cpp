@@ -57,6 +57,16 @@ Helper shuffle_helper(const llvm::CallInst& call) {
     }
 }
 
+/// The vector itself, where the lanes are all of one and in order.
+Expression gather(llvm::ArrayRef<Expression> lanes) {
+    const Expression whole{llvm::StringRef(lanes.front().text).rsplit('.').first.str()};
+    const bool is_whole = llvm::all_of(llvm::enumerate(lanes), [&](const auto& lane) {
+        return lane.value().form == Expression::Form::primary &&
+               lane.value().text == component(whole, lane.index()).text;
+    });
+    return is_whole ? whole : call("vec4u", lanes);
+}
+
 bool has_known_types(const Instruction& instruction) {
     const auto is_known = [](const llvm::Value* value) {
         return llvm::isa<llvm::Function>(value) || value->getType()->isVoidTy() ||
@@ -100,7 +110,7 @@ Expression Values::definition_of(const Instruction& instruction) {
                 lanes.push_back(lane->equalsInt(index) ? use_of(*instruction.getOperand(1))
                                                        : lane_of(*instruction.getOperand(0), index));
             }
-            return call("vec4u", lanes);
+            return gather(lanes);
         }
         default: break;
     }
