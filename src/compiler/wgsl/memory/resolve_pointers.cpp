@@ -14,6 +14,8 @@ namespace lanewise::compiler::wgsl {
 
 namespace {
 
+constexpr std::int64_t bytes_before_start = 1024;
+
 struct Parts {
     llvm::Value* tag;
     Offset offset;
@@ -237,14 +239,17 @@ private:
             llvm::Value* left = as_integer(a);
             return builder_.CreateICmp(comparison.getPredicate(), left, as_integer(b));
         }
-        const PointerFact fact = facts_.of(*comparison.getOperand(0));
-        const std::uint32_t unit = std::min(fact.unit, facts_.of(*comparison.getOperand(1)).unit);
-        // Signed wherever the range allows, so that a loop that steps down past the start of an array still ends.
-        const auto is_view = [&](unsigned root) { return roots_[root].kind == RootKind::view; };
-        const bool is_signed = unit > 1 || (fact.roots.any() && llvm::none_of(fact.roots.set_bits(), is_view));
-        llvm::Value* left = steps_in(builder_, a.offset, unit);
-        return builder_.CreateICmp(is_signed ? comparison.getSignedPredicate() : comparison.getUnsignedPredicate(),
-                                   left, steps_in(builder_, b.offset, unit));
+        const std::uint32_t unit =
+            std::min(facts_.of(*comparison.getOperand(0)).unit, facts_.of(*comparison.getOperand(1)).unit);
+        // A loop that steps down past the start of an array ends on other devices, and so must here. Steps of two bytes
+        // or more leave room for a sign. Single bytes do not, so they count from a little before the start.
+        const auto position = [&](Offset offset) {
+            if (unit == 1) offset.constant += bytes_before_start;
+            return steps_in(builder_, offset, unit);
+        };
+        llvm::Value* left = position(a.offset);
+        return builder_.CreateICmp(unit > 1 ? comparison.getSignedPredicate() : comparison.getUnsignedPredicate(), left,
+                                   position(b.offset));
     }
 
     llvm::Function& entry_;
