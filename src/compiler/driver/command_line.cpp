@@ -116,6 +116,8 @@ std::vector<std::string> CommandLine::parse_command(const std::string& source, c
     name_dependency_file(*this, source, words);
     if (!has_debug_info) words.emplace_back("-gline-tables-only");
     if (stage == Stage::wgsl) words.emplace_back("-fno-discard-value-names");
+    // That check reads the bytes before a called function, which no device has.
+    words.emplace_back("-fno-sanitize=function");
     words.insert(words.end(), {"-Qunused-arguments", "-O2", "-Xclang", "-disable-llvm-passes", "-fno-math-errno",
                                "-fno-lto", "-emit-llvm", "-c", "-o", bitcode, "-x", "c++", source});
     return words;

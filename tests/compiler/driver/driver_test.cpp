@@ -79,7 +79,8 @@ TEST_CASE("a listing names each kernel and shows its lowest target", "[driver]")
 TEST_CASE("an object comes with its dependencies, and one warning for a kernel that lacks a target", "[driver]") {
     const test::TemporaryFolder folder;
     const std::string object = folder / "a b.o";
-    const Outcome outcome = run_compiler({"-fsanitize=address,undefined", "-MMD", "-c", accepted, "-o", object});
+    const Outcome outcome = run_compiler(
+        {"-fsanitize=address,undefined", "-fno-sanitize-recover=all", "-MMD", "-c", accepted, "-o", object});
     INFO(outcome.errors);
     REQUIRE(outcome.status == 0);
     const std::vector<std::string> warnings = lines_with(outcome.errors, "warning:");

@@ -11,7 +11,9 @@ void copy(Index i, Slice<int> y) { y[i] = y[0]; }
 
 struct Lookup {
     std::array<int, 64> table;
-    void operator()(Index i, Slice<int> y) const { y[i] = table[i % 64]; }
+    void operator()(Index i, Slice<int> y) const {
+        y[i] = (+[](int entry) { return entry; })(table[i % 64]);
+    }
 };
 
 void hopper(Index i, Slice<int> y) {
