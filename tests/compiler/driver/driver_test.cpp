@@ -69,7 +69,7 @@ TEST_CASE("a listing names each kernel and shows its lowest target", "[driver]")
     REQUIRE(outcome.status == 0);
     CHECK(lines_with(outcome.output, "lanewise kernel:") ==
           std::vector<std::string>{"// lanewise kernel: copy", "// lanewise kernel: Lookup",
-                                   "// lanewise kernel: hopper", "// lanewise kernel: lambda at accepted.cpp:26"});
+                                   "// lanewise kernel: hopper", "// lanewise kernel: lambda at accepted.cpp:27"});
     CHECK(lines_with(outcome.output, ".target") ==
           std::vector<std::string>{".target sm_75", ".target sm_75", ".target sm_90", ".target sm_75"});
     // A captured table is read where it is, and not copied by each thread.
@@ -85,7 +85,7 @@ TEST_CASE("an object comes with its dependencies, and one warning for a kernel t
     REQUIRE(outcome.status == 0);
     const std::vector<std::string> warnings = lines_with(outcome.errors, "warning:");
     REQUIRE(warnings.size() == 1);
-    CHECK(warnings[0].starts_with(text("{}:26:", accepted)));
+    CHECK(warnings[0].starts_with(text("{}:27:", accepted)));
     CHECK(warnings[0].contains("not built for cpu: it uses inline PTX"));
 
     const std::string dependencies = test::read_file(folder / "a b.d");

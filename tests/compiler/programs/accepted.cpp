@@ -8,12 +8,11 @@
 #include <array>
 
 void copy(Index i, Slice<int> y) { y[i] = y[0]; }
+constexpr auto* choose = +[](int first, int /*second*/) { return first; };
 
 struct Lookup {
     std::array<int, 64> table;
-    void operator()(Index i, Slice<int> y) const {
-        y[i] = (+[](int entry) { return entry; })(table[i % 64]);
-    }
+    void operator()(Index i, Slice<int> y) const { y[i] = choose(table[i % 64], 1); }
 };
 
 void hopper(Index i, Slice<int> y) {
