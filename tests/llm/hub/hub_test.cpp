@@ -231,7 +231,8 @@ TEST_CASE_METHOD(World, "the token goes to the hub alone", "[hub]") {
 }
 
 TEST_CASE_METHOD(World, "no name from the server leads out of the repository's folder", "[hub]") {
-    const std::string escape = GENERATE_COPY(std::string("../../../out"), std::string(".."), (home / "out").string());
+    const std::string outside = home / "out";
+    const std::string escape = GENERATE_COPY(std::string("../../../out"), std::string(".."), outside);
     SECTION("commit") { state.commit = escape; }
     SECTION("ETag") { state.files["model.safetensors"].etag = escape; }
     SECTION("shard") {
