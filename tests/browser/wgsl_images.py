@@ -28,10 +28,10 @@ def images_in(binary):
 
 
 def images_from(source):
-    """Compiles a C++ file. Its warnings, such as a kernel left out, go to standard error."""
+    """Compiles a C++ file. `-w` silences Clang, but not the warning that a kernel is left out."""
     with tempfile.TemporaryDirectory() as folder:
         output = Path(folder, "kernels.o")
-        flags = ["--lanewise-targets=wgsl", "-std=c++23", "-O0", f"-I{ROOT}/include", f"-I{ROOT}/tests"]
+        flags = ["--lanewise-targets=wgsl", "-std=c++23", "-O0", "-w", f"-I{ROOT}/include", f"-I{ROOT}/tests"]
         subprocess.run([COMPILER, *flags, "-c", source, "-o", output], check=True)
         return images_in(output)
 

@@ -17,6 +17,7 @@ BUILD = Path(os.environ.get("LANEWISE_BUILD", ROOT / "build")).resolve()
 KERNELS_PER_PROGRAM = 250
 # Each shader runs once, so lavapipe should neither optimise its machine code nor keep it.
 LAVAPIPE = {"GALLIVM_PERF": "nopt", "MESA_SHADER_CACHE_DISABLE": "true"}
+CPU_TARGET = "avx2" if "avx2" in Path("/proc/cpuinfo").read_text().split() else "cpu"
 FAILURE = re.compile(r"^seed (\d+) on .*", re.MULTILINE)
 
 
@@ -100,7 +101,9 @@ def main():
     parser = argparse.ArgumentParser(prog="./dev fuzz", description=__doc__)
     parser.add_argument("--seed", type=positive, default=1 + secrets.randbelow(10**9), help="the first kernel's seed")
     parser.add_argument("--count", type=positive, default=1000, help="how many kernels (default: %(default)s)")
-    parser.add_argument("--targets", default="sm_75,avx2,wgsl", help="what to build for (default: %(default)s)")
+    parser.add_argument(
+        "--targets", default=f"sm_75,{CPU_TARGET},wgsl", help="what to build for (default: %(default)s)"
+    )
     parser.add_argument("--keep", type=Path, help="a folder for the programs, which run without a compiler")
     parser.add_argument(
         "--sanitize", action="store_true", help="check the generator: run on the host alone, under UBSan"
