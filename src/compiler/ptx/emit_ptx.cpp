@@ -56,6 +56,7 @@ Result<Image> compile(Kernel& kernel, const Target& target, const std::string& l
     optimise(entry, *machine, read_only);
 
     LW_TRY(refuse_wide_floats(entry));
+    split_vectors(entry, *machine);
     hoist_view_addresses(entry);
     widen_loads(entry);
     pack_phis(entry);

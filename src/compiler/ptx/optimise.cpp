@@ -5,9 +5,11 @@
 
 #include <llvm/Passes/PassBuilder.h>
 #include <llvm/Transforms/InstCombine/InstCombine.h>
+#include <llvm/Transforms/Scalar/ADCE.h>
 #include <llvm/Transforms/Scalar/EarlyCSE.h>
 #include <llvm/Transforms/Scalar/InferAddressSpaces.h>
 #include <llvm/Transforms/Scalar/SROA.h>
+#include <llvm/Transforms/Scalar/Scalarizer.h>
 #include <llvm/Transforms/Scalar/SimplifyCFG.h>
 
 namespace lanewise::compiler::ptx {
@@ -61,6 +63,15 @@ void tidy(llvm::Function& function, llvm::TargetMachine& machine) {
     llvm::FunctionPassManager passes;
     add_clean_up(passes);
     passes.run(function, analyses.functions);
+}
+
+void split_vectors(llvm::Function& kernel, llvm::TargetMachine& machine) {
+    llvm::PassBuilder builder(&machine);
+    Analyses analyses(builder);
+    llvm::FunctionPassManager passes;
+    passes.addPass(llvm::ScalarizerPass({.ScalarizeMinBits = 32}));
+    passes.addPass(llvm::ADCEPass());
+    passes.run(kernel, analyses.functions);
 }
 
 void optimise(llvm::Function& kernel, llvm::TargetMachine& machine, const ReadOnlyViews& read_only) {
