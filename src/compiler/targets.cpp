@@ -48,8 +48,7 @@ Result<std::vector<Target>> select_targets(llvm::StringRef names, const llvm::Tr
     std::vector<Target> targets;
     for (const Target& target : all_targets) {
         const bool fits = (target.features & feature_bit(Feature::avx2)) == 0 || host.getArch() == llvm::Triple::x86_64;
-        const bool named =
-            wanted.empty() ? target.kind != ImageKind::wgsl : llvm::is_contained(wanted, llvm::StringRef(target.name));
+        const bool named = wanted.empty() || llvm::is_contained(wanted, llvm::StringRef(target.name));
         if (fits && named) targets.push_back(target);
     }
     return targets;

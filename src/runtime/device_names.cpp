@@ -14,9 +14,6 @@
 namespace lanewise::detail {
 namespace {
 
-/// While false, `webgpu` opens by name only.
-constexpr bool webgpu_is_listed = false;
-
 /// A back end. One that is not in this build has no functions.
 struct Family {
     std::string_view name;
@@ -28,7 +25,7 @@ struct Family {
 /// Best first.
 constexpr Family families[] = {
     {"cuda", true, cuda::list_devices, cuda::open_backend},
-    {"webgpu", true, webgpu_is_listed ? webgpu::list_devices : nullptr, webgpu::open_backend},
+    {"webgpu", true, webgpu::list_devices, webgpu::open_backend},
     {"cpu", false, cpu::list_devices, [](std::uint32_t) { return cpu::open_backend(); }},
     {"check", false, nullptr, nullptr},
 };
@@ -77,7 +74,7 @@ std::string best_name() {
     for (const DeviceInfo& info : cuda::list_devices()) {
         if (info.compute_capability >= cuda::oldest_capability) return info.name;
     }
-    return webgpu_is_listed && webgpu::has_hardware() ? "webgpu" : "cpu";
+    return webgpu::has_hardware() ? "webgpu" : "cpu";
 }
 
 }  // namespace
