@@ -96,6 +96,11 @@ TEST_CASE("aligned types move in 16-byte accesses of a known state space", "[ptx
     CHECK(count("shared_as_vectors", "ld.shared.v") == 1);
 }
 
+TEST_CASE("a pair of floats never shares a 64-bit register, half of which ptxas can lose", "[ptx]") {
+    CHECK(count("half_replaced", "mov.b64") == 0);
+    CHECK(count("half_replaced", "div.rn.f32") == 1);
+}
+
 TEST_CASE("only a large array, or a pointer that escapes, needs local memory", "[ptx]") {
     for (const auto& [name, ptx] : kernels_for("sm_90")) {
         CAPTURE(name);

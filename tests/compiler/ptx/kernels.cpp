@@ -195,6 +195,23 @@ void newer_instructions(Group<32> group, Slice<Float4> sums) {
     ptx<"red.global.add.v2.f32 [%0], {%1, %1};">(&sums[1], 1.F);
 }
 
+struct Weighted {
+    float top, weight;
+};
+
+/// The host's calling convention returns the pair as one vector.
+Weighted weigh(Group<64> group, Unchecked<const float> in) {
+    Weighted pair{in[group.local_id()], 0};
+    if (group.local_id() < 7) pair.weight = in[100] * in[101];
+    return pair;
+}
+
+void half_replaced(Group<64> group, Slice<const float> in, Slice<float> out) {
+    const Weighted pair = weigh(group, in.unchecked());
+    group.barrier();
+    out.unchecked()[group.local_id()] = pair.top / pair.weight;
+}
+
 template <auto Function, std::uint32_t GroupSize = 0, class... Arguments>
 void build(const Stream& stream, const Arguments&... arguments) {
     if constexpr (GroupSize == 0) {
@@ -234,6 +251,7 @@ void build_all(const Stream& stream, const Weights& weights) {
     build<move_any_length>(stream, some<int>, 1U);
     build<dependent, 32>(stream, some<float>, some<float>);
     build<pure_and_impure, 32>(stream, some<std::uint32_t>);
+    build<half_replaced, 64>(stream, some<float>, some<float>);
     build<packed_dot>(stream, some<std::int32_t>);
     build<streaming_load>(stream, some<Word4>, some<Word4>);
     build<newer_instructions, 32>(stream, some<Float4>);

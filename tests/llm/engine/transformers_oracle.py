@@ -37,7 +37,7 @@ def save_logits(case, folder):
     model = hf.AutoModelForCausalLM.from_config(config).eval()
     for parameter in model.parameters():
         if parameter.dim() == 1:  # Norms start at one and biases at zero, which would hide their loss.
-            parameter += 0.1 * torch.randn_like(parameter)
+            parameter.add_(0.1 * torch.randn_like(parameter))
         parameter.copy_(parameter.to(saved_type))
     tokens = torch.randint(config.vocab_size, (1, length))
     tokens.to(torch.int32).numpy().tofile(folder / "tokens.bin")
