@@ -31,6 +31,12 @@ def portable_flags(command: str, source: str) -> list[str]:
     return flags
 
 
+def toolchain_flags(compiler: Path) -> list[str]:
+    """Points clang-tidy, which is installed elsewhere, at the compiler's own sysroot and standard library."""
+    configurations = [f"--config={file}" for file in compiler.parent.glob("*-clang++.cfg")]
+    return ["--no-default-config", *configurations, f"--gcc-toolchain={compiler.parents[1]}"]
+
+
 def read_flags(build: Path) -> dict[Path, list[str]]:
     entries = json.loads((build / "compile_commands.json").read_text())
     return {Path(entry["file"]): portable_flags(entry["command"], entry["file"]) for entry in entries}
@@ -43,6 +49,7 @@ def content_digest(file: str) -> str:
 
 @dataclass
 class Checker:
+    program: str
     root: Path
     build: Path
     passes: Path
@@ -82,7 +89,8 @@ class Checker:
         marker = self.marker(source, inputs)
         if inputs and marker.exists():
             return "cached"
-        command = ["clang-tidy", "--quiet", str(source), "--", *self.flags_for(source)[1:]]
+        compiler, *flags = self.flags_for(source)
+        command = [self.program, "--quiet", str(source), "--", *toolchain_flags(Path(compiler)), *flags]
         result = subprocess.run(command, cwd=self.build, capture_output=True, text=True, check=False)
         if result.returncode != 0:
             print(f"{result.stdout or result.stderr}clang-tidy: {source} failed", flush=True)
@@ -91,15 +99,15 @@ class Checker:
         return "passed"
 
 
-def check(files: list[Path], root: Path, build: Path, passes: Path, jobs: int) -> bool:
+def check(program: str, files: list[Path], root: Path, build: Path, passes: Path, jobs: int) -> bool:
     """Checks the source files among `files`, and those that include a header among them."""
     if not files:
         return True
     passes.mkdir(parents=True, exist_ok=True)
-    version = subprocess.run(["clang-tidy", "--version"], capture_output=True, text=True, check=True).stdout
+    version = subprocess.run([program, "--version"], capture_output=True, text=True, check=True).stdout
     release = " ".join(line for line in version.splitlines() if "version" in line)
     flags = {source: flags for source, flags in read_flags(build).items() if not source.is_relative_to(build)}
-    checker = Checker(root, build, passes, flags, release)
+    checker = Checker(program, root, build, passes, flags, release)
 
     sources = {file for file in files if file.suffix == ".cpp"}
     if len(sources) < len(files):

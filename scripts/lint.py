@@ -33,6 +33,7 @@ def main() -> int:
     parser.add_argument("paths", nargs="*", type=Path, help="files or folders")
     parser.add_argument("--format", action="store_true", help="reformat instead of checking")
     parser.add_argument("--build", type=Path, help="a configured build folder")
+    parser.add_argument("--clang-tidy", default="clang-tidy", help="the program")
     parser.add_argument("--cache", type=Path, help="where clang-tidy's passes are remembered")
     parser.add_argument("--jobs", type=int, default=2)
     arguments = parser.parse_args()
@@ -57,7 +58,7 @@ def main() -> int:
             passes(["ruff", "format", "--quiet", "--diff"], python),
             passes(["mypy", "--strict"], [file for file in python if not file.is_relative_to(ROOT / "tests")]),
             passes(["shellcheck", "--external-sources"], [file for file in files if is_shell_script(file)]),
-            clang_tidy.check(cpp, ROOT, arguments.build, arguments.cache, arguments.jobs),
+            clang_tidy.check(arguments.clang_tidy, cpp, ROOT, arguments.build, arguments.cache, arguments.jobs),
         ]
     return 0 if all(outcomes) else 1
 
