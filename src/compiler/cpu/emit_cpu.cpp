@@ -8,6 +8,7 @@
 #include "compiler/cpu/prologue.hpp"
 #include "compiler/cpu/scratch.hpp"
 #include "compiler/cpu/unroll.hpp"
+#include "compiler/cpu/wrapping_indices.hpp"
 #include "compiler/kernel.hpp"
 #include "compiler/lower/divisions.hpp"
 #include "compiler/placeholder.hpp"
@@ -60,6 +61,7 @@ Result<Image> emit_cpu(Kernel kernel, const Target& target) {
     llvm::StripDebugInfo(*kernel.module);
 
     drop_gpu_notions(thread);
+    if (kernel.group_size != 1) cpu::hide_wrapping_indices(thread);
     if (!cpu::converts_halves(*kernel.module, target)) cpu::expand_half_conversions(thread);
     cpu::open_prologue(thread, kernel.argument_bytes);
     // A launch over indices is a launch in groups of one.
