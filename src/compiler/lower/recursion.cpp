@@ -171,7 +171,24 @@ private:
         }
     }
 
+    /// An answer that was saved on the stack would no longer fold, and would keep other targets' code alive.
+    void repeat_target_queries() {
+        for (llvm::CallInst* query : calls_to(function_, Placeholder::target_has)) {
+            for (llvm::Use& use : llvm::make_early_inc_range(query->uses())) {
+                auto* user = llvm::cast<llvm::Instruction>(use.getUser());
+                if (auto* phi = llvm::dyn_cast<llvm::PHINode>(user)) {
+                    user = phi->getIncomingBlock(use)->getTerminator();
+                    if (llvm::count(phi->blocks(), user->getParent()) > 1) continue;
+                }
+                llvm::Instruction* copy = query->clone();
+                copy->insertBefore(user->getIterator());
+                use.set(copy);
+            }
+        }
+    }
+
     void find_saved_values() {
+        repeat_target_queries();
         std::vector<llvm::Instruction*> values;
         for (llvm::Instruction& value : llvm::instructions(function_)) {
             if (value.getParent()->isEntryBlock()) continue;

@@ -1,0 +1,37 @@
+// Failures that the fuzzer found, each reduced to its cause.
+
+#include "device/run_kernel.hpp"
+
+namespace lanewise::test {
+namespace {
+
+constexpr Word table[] = {3, 50, 700, 9000};
+
+TEST_CASE("two indices that wrap at different powers of two each wrap", "[fuzz]") {
+    const Device device = GENERATE(every_device());
+    const Words input = random_words(96);
+    const auto kernel = [](Group<32> group, Input in, Output out) {
+        const Word id = group.global_id();
+        const Word sum = in[id % 64] + table[id % 4];
+        group.barrier();
+        out[id] = sum;
+    };
+    CHECK(must(run_groups<32>(device, input, kernel)) ==
+          tabulate(input.size(), [&](Word id) { return input[id % 64] + table[id % 4]; }));
+}
+
+Word dot_around_recursion(Word depth, Word x) {
+    if (depth == 0) return x;
+    x ^= dot_around_recursion(depth - 1, dot4_u8(x, depth, 1));
+    return x + 3 * dot_around_recursion(depth - 1, dot4_u8(x, x, 2)) / 2;
+}
+
+TEST_CASE("a target query folds on both sides of a recursive call", "[fuzz]") {
+    const Device device = GENERATE(every_device());
+    const Words input = random_words(50);
+    const auto function = [](Word x) { return dot_around_recursion(x % 4, x); };
+    CHECK(must(map_on(device, input, function)) == map_on_host(input, function));
+}
+
+}  // namespace
+}  // namespace lanewise::test
