@@ -61,8 +61,10 @@ public:
     Slice(Slice<Writable> other) : data_(other.data_), size_(other.size_) {}
 
     T& operator[](detail::Subscript auto index) const {
+        // NOLINTNEXTLINE(bugprone-signed-char-misuse): a negative index must become one that is too large.
         const auto wide = static_cast<std::uint64_t>(index);
-        return *static_cast<T*>(detail::lanewise_checked(data_ + wide, wide < size_, sizeof(T)));
+        return *static_cast<T*>(
+            detail::lanewise_checked(static_cast<const void*>(data_ + wide), wide < size_, sizeof(T)));
     }
 
     [[nodiscard]] std::size_t size() const { return size_; }
