@@ -121,7 +121,7 @@ Result<void> Compilation::compile(const Arguments& flags, const fs::path& output
 
 Result<fs::path> Compilation::make_program(const ScratchFolder& scratch) const {
     const fs::path object = scratch / "program.o";
-    const fs::path program = scratch / "program";
+    fs::path program = scratch / "program";
     LW_TRY(compile({}, object));
     const Arguments link = Arguments{toolchain::clang, "-o", program, object} + wgpu_link_flags(inputs_);
     LW_TRY(run_step(link + Arguments(toolchain::libraries) + Arguments(toolchain::link_flags), file_, "link"));

@@ -25,7 +25,7 @@ Result<fs::path> cache_folder() {
     if (!is_named && (home == nullptr || *home == '\0')) {
         return failure(ErrorKind::not_found, "there is no folder to cache programs in; set HOME or XDG_CACHE_HOME");
     }
-    const fs::path folder = (is_named ? fs::path(named) : fs::path(home) / ".cache") / "lanewise/run";
+    fs::path folder = (is_named ? fs::path(named) : fs::path(home) / ".cache") / "lanewise/run";
     std::error_code error;
     fs::create_directories(folder, error);
     if (error) return formats::system_failure(folder.string(), "create the cache folder", error.value());
@@ -76,7 +76,7 @@ Result<fs::path> cached_program(const Source& source) {
         const Compilation compilation = LW_TRY(Compilation::prepare(source));
         const fs::path folder = LW_TRY(cache_folder());
         const std::string key = LW_TRY(digest(compilation));
-        const fs::path program = folder / text("{}-{}", fs::path(source.file).stem().string().substr(0, 64), key);
+        fs::path program = folder / text("{}-{}", fs::path(source.file).stem().string().substr(0, 64), key);
 
         std::error_code error;
         fs::last_write_time(program, fs::file_time_type::clock::now(), error);

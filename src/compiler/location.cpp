@@ -2,7 +2,9 @@
 
 #include "message/message.hpp"
 
+#include <llvm/ADT/SmallString.h>
 #include <llvm/IR/DebugInfoMetadata.h>
+#include <llvm/IR/Module.h>
 #include <llvm/Support/Path.h>
 
 namespace lanewise::compiler {

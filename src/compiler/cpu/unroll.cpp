@@ -3,6 +3,7 @@
 #include "compiler/placeholder.hpp"
 #include "compiler/simplify/simplifier.hpp"
 
+#include <llvm/IR/Dominators.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/Transforms/Scalar/LoopUnrollPass.h>
 

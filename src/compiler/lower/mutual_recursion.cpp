@@ -71,6 +71,7 @@ private:
                 choice->addCase(builder_.getInt32(slots.number), arm);
             }
             std::vector<llvm::Value*> arguments;
+            arguments.reserve(member->arg_size());
             for (unsigned position = 0; position < member->arg_size(); ++position) {
                 arguments.push_back(merged_->getArg(slots.first_parameter + position));
             }

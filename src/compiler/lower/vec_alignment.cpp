@@ -1,6 +1,7 @@
 #include "compiler/lower/vec_alignment.hpp"
 
 #include <llvm/ADT/MapVector.h>
+#include <llvm/IR/DataLayout.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Instructions.h>
 #include <llvm/IR/Operator.h>

@@ -2,6 +2,7 @@
 
 #include "compiler/lower/short_loops.hpp"
 
+#include <llvm/IR/Dominators.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/Passes/PassBuilder.h>

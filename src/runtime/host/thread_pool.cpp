@@ -140,7 +140,7 @@ void ThreadPool::work(bool keeps_watch) {
         for (Slot& slot : std::span(slots_).first(slots_used_.load())) {
             if (slot.quiet.load()) continue;
             const std::uint32_t steps = run_rest(slot);
-            if (steps > 0 && (slot.unfinished -= steps) == 0) slot.finished.notify();
+            if (steps > 0 && slot.unfinished.fetch_sub(steps) == steps) slot.finished.notify();
         }
         const auto announced = [&] { return announcements_.load() != seen; };
         if (spin_until(announced, worker_spin)) continue;

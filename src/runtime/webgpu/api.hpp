@@ -63,6 +63,7 @@ namespace lanewise::webgpu {
 
 /// The functions of webgpu.h and wgpu.h that the runtime calls, without their prefix.
 struct Api {
+// NOLINTNEXTLINE(bugprone-macro-parentheses): the argument is the name being declared.
 #define LW_DECLARE(name) std::add_pointer_t<decltype(wgpu##name)> name = nullptr;
     LW_WEBGPU_FUNCTIONS(LW_DECLARE)
 #undef LW_DECLARE

@@ -57,7 +57,7 @@ Result<Dispatch> Binder::bind(const Invocation& invocation, Position uniforms, c
 
 Result<std::shared_ptr<const BindGroups>> Binder::make_groups(const Pipeline& pipeline,
                                                               const std::vector<BindingEntry>& entries) {
-    const auto groups = std::make_shared<BindGroups>();
+    auto groups = std::make_shared<BindGroups>();
     if (entries.empty()) return groups;
     const std::uint32_t last_group = std::ranges::max(entries, {}, &BindingEntry::group).group;
     for (std::uint32_t group = 0; group <= last_group; ++group) {

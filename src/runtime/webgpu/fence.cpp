@@ -102,7 +102,7 @@ Result<double> Timestamps::seconds_between(Lock& lock, std::uint32_t earlier, st
 }
 
 Result<std::shared_ptr<detail::Fence>> make_fence(Context& context, Timeline& timeline, Timestamps& timestamps) {
-    const auto fence = std::make_shared<Fence>(context, timeline, timestamps);
+    auto fence = std::make_shared<Fence>(context, timeline, timestamps);
     LW_TRY(fence->place());
     return fence;
 }

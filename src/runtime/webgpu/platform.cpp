@@ -51,7 +51,7 @@ struct FoundAdapter {
 };
 
 FoundAdapter describe_adapter(WGPUInstance instance, WGPUAdapter handle, const std::vector<VulkanCard>& cards) {
-    WGPUAdapterInfo facts{};
+    WGPUAdapterInfo facts{.adapterType = WGPUAdapterType_Unknown};
     WGPULimits limits{};
     api().AdapterGetInfo(handle, &facts);
     api().AdapterGetLimits(handle, &limits);
@@ -196,6 +196,7 @@ std::optional<Error> end_catching_errors(WGPUDevice device) {
 
 Owned<WGPUShaderModule> create_module(WGPUDevice device, std::string_view source) {
     const WGPUShaderSourceWGSL code{.chain = {.sType = WGPUSType_ShaderSourceWGSL},
+                                    // NOLINTNEXTLINE(bugprone-suspicious-stringview-data-usage): the size goes with it.
                                     .code = {source.data(), source.size()}};
     const WGPUShaderModuleDescriptor descriptor{.nextInChain = &code.chain};
     return Owned<WGPUShaderModule>(api().DeviceCreateShaderModule(device, &descriptor));

@@ -75,7 +75,7 @@ Result<void> Queue::wait_for(const std::shared_ptr<detail::Fence>& fence) {
 }
 
 Result<std::shared_ptr<detail::Sequence>> Queue::prepare(std::span<const detail::Command> commands) {
-    const auto list = std::make_shared<StepList>();
+    auto list = std::make_shared<StepList>();
     const Lock lock = gpu_.context.lock();
     for (const detail::Command& command : commands) LW_TRY(plan_steps(gpu_, command, list->steps));
     LW_TRY(bind_steps(gpu_, list->steps, *fault_));

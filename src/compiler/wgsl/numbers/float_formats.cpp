@@ -145,14 +145,14 @@ const llvm::ConstantFP* literal_in(const llvm::User& user) {
 }
 
 /// An integer becomes a `double` for the sake of what uses it, perhaps after a few choices.
-const llvm::User& purpose_of(const llvm::User& user, int steps = 8) {
+const llvm::User* purpose_of(const llvm::User* user, int steps = 8) {
     const bool passes_on = llvm::isa<llvm::SIToFPInst, llvm::UIToFPInst, llvm::PHINode, llvm::SelectInst>(user);
-    return passes_on && steps > 0 && !user.use_empty() ? purpose_of(*user.user_back(), steps - 1) : user;
+    return passes_on && steps > 0 && !user->use_empty() ? purpose_of(user->user_back(), steps - 1) : user;
 }
 
 /// A guess at how a `double` came into the kernel.
 std::string advice_for(const Instruction& instruction) {
-    const llvm::User& use = purpose_of(instruction);
+    const llvm::User& use = *purpose_of(&instruction);
     const auto* call = llvm::dyn_cast<llvm::CallInst>(&use);
     if (call != nullptr && call->getIntrinsicID() != id::fmuladd) {
         return "give this function only floats, as in std::sqrt(float(n)) or std::pow(x, 2.0f), and call its std:: "

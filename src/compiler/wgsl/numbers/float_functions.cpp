@@ -90,8 +90,8 @@ Value* lower_comparison(Builder& builder, const llvm::FCmpInst& comparison) {
     llvm::FPClassTest classes = llvm::fcNone;
     if ((outcomes & CmpInst::FCMP_OEQ) != 0) classes |= equal;
     if ((outcomes & CmpInst::FCMP_UNO) != 0) classes |= llvm::fcNan;
-    if ((outcomes & (limit->isNegative() ? CmpInst::FCMP_OGT : CmpInst::FCMP_OLT)) != 0)
-        classes |= ~(equal | llvm::fcNan);
+    const unsigned towards_zero = limit->isNegative() ? CmpInst::FCMP_OGT : CmpInst::FCMP_OLT;
+    if ((outcomes & towards_zero) != 0) classes |= ~equal & ~llvm::fcNan;
     return is_in_class(builder, comparison.getOperand(0), classes);
 }
 

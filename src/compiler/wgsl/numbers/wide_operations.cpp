@@ -2,6 +2,7 @@
 #include "compiler/wgsl/numbers/steps.hpp"
 
 #include <llvm/Analysis/ValueTracking.h>
+#include <llvm/IR/Module.h>
 #include <llvm/Support/DivisionByConstantInfo.h>
 #include <llvm/Support/KnownBits.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>

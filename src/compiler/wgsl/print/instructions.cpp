@@ -106,6 +106,7 @@ Expression Values::definition_of(const Instruction& instruction) {
         case Instruction::InsertElement: {
             if (lane == nullptr) break;
             std::vector<Expression> lanes;
+            lanes.reserve(4);
             for (std::uint64_t index = 0; index < 4; ++index) {
                 lanes.push_back(lane->equalsInt(index) ? use_of(*instruction.getOperand(1))
                                                        : lane_of(*instruction.getOperand(0), index));
@@ -207,7 +208,7 @@ Expression Values::float_comparison(const CmpInst& compare, CmpInst::Predicate p
     const Expression right = operand(compare, 1);
     if (predicate == CmpInst::FCMP_ONE) return binary(binary(left, "<", right), "|", binary(left, ">", right));
     if (predicate != CmpInst::FCMP_UNO) return binary(left, sign_of_comparison(predicate), right);
-    const Expression first = declarations_.use(Helper::is_nan, left);
+    Expression first = declarations_.use(Helper::is_nan, left);
     const auto* constant = llvm::dyn_cast<llvm::ConstantFP>(compare.getOperand(1));
     if (constant != nullptr && !constant->isNaN()) return first;
     return binary(first, "|", declarations_.use(Helper::is_nan, right));

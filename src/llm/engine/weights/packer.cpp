@@ -68,7 +68,7 @@ Result<BufferSlice<float>> Packer::add_tiles(std::span<const SourceRow> rows) {
     const std::size_t strips = divide_up(rows.front().weight->columns, strip_columns<W>);
     const std::size_t tile_floats = strips * sizeof(Strip) / sizeof(float);
     const std::size_t tiles = divide_up(rows.size(), tile_rows);
-    const auto place = LW_TRY(arena_.take(round_up(tiles, 2) * tile_floats));
+    auto place = LW_TRY(arena_.take(round_up(tiles, 2) * tile_floats));
     if (arena_.measures()) return place;
 
     const std::size_t tiles_at_once = divide_up(staging_floats, tile_floats);
@@ -102,7 +102,7 @@ Result<std::vector<MatrixShard>> Packer::add_shards(std::span<const SourceRow> r
 
 Result<BufferSlice<float>> Packer::add_bias(std::span<const SourceRow> rows) {
     if (std::ranges::none_of(rows, [](const SourceRow& row) { return row.bias != nullptr; })) return {};
-    const auto place = LW_TRY(arena_.take(rows.size()));
+    auto place = LW_TRY(arena_.take(rows.size()));
     if (arena_.measures()) return place;
 
     std::vector<float> bias(rows.size());
@@ -131,7 +131,7 @@ Result<Linear> Packer::add_linear(std::span<const SourceRow> rows) {
 
 Result<BufferSlice<float>> Packer::add_floats(const Tensor& tensor, std::uint32_t rows) {
     const std::size_t count = std::size_t{rows} * tensor.columns;
-    const auto place = LW_TRY(arena_.take(count));
+    auto place = LW_TRY(arena_.take(count));
     if (arena_.measures()) return place;
 
     std::vector<float> values(count);
