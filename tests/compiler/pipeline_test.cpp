@@ -7,12 +7,14 @@
 #include "compiler/simplify/throws.hpp"
 #include "compiler/targets.hpp"
 #include "compiler/verify/verify.hpp"
+#include "message/message.hpp"
 #include "support/outcome.hpp"
 
 #include <llvm/AsmParser/Parser.h>
 #include <llvm/IR/ValueSymbolTable.h>
 #include <llvm/Support/SourceMgr.h>
 
+#include <llvm/IR/Verifier.h>
 #include <catch2/catch_test_macros.hpp>
 
 namespace lanewise::compiler {

@@ -96,6 +96,7 @@ TEMPLATE_TEST_CASE_SIG("a tiled product matches a plain one", "[group]", ((Word 
 
     CHECK(must(c.read()) == tabulate(n * n, [&](Word i) {
               float sum = 0;
+              // NOLINTNEXTLINE(bugprone-inc-dec-in-conditions): the loop is in a lambda, not in the condition of CHECK.
               for (Word k = 0; k < n; ++k) sum += a[i / n * n + k] * b[k * n + i % n];
               return sum;
           }));

@@ -281,6 +281,7 @@ TEST_CASE("an asynchronous copy lands at a shared address", "[ptx]") {
     };
     const Device device = nvidia_gpu(80);
     std::vector<Word4> expected;
+    expected.reserve(128);
     for (std::uint32_t i = 0; i < 128; ++i) expected.push_back({i, i + 1000, i + 2000, i + 3000});
     const auto values = must(device.upload(expected));
     must(device.launch(Groups<128>{1}, reverse, values));

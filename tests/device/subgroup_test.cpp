@@ -172,6 +172,7 @@ void check_rounds_of_sums(const Device& device) {
               Word history[4] = {};
               Word value = in[group.global_id()];
               const Word last = std::min(group.id(), 3U);
+              // NOLINTNEXTLINE(bugprone-inc-dec-in-conditions): the loop is in a lambda, not in the condition of CHECK.
               for (Word round = 0; round <= last; ++round) {
                   history[round] = value = (value * 3 + group_sum(group, value)) % 1009;
               }

@@ -59,6 +59,7 @@ struct OnMock {
     explicit OnMock(int driver_version = 13000) : card(new_card(driver_version)) {}
     OnMock(const OnMock&) = delete;
     OnMock& operator=(const OnMock&) = delete;
+    // NOLINTNEXTLINE(readability-container-size-empty): a failed comparison prints the misuses.
     ~OnMock() { CHECK(card.misuses == Trace{}); }
 
     MockCard& card;

@@ -296,10 +296,12 @@ TEST_CASE("a recording that fails or throws leaves the stream as it was") {
         return std::unexpected(Error(ErrorKind::bad_data, "the caller's own"));
     };
     expect_error(stream.record(failing), ErrorKind::bad_data, {"the caller's own"});
-    CHECK_THROWS(stream.record([&] {
+    const auto throwing = [&] {
         failing().value();
         return Result<void>();
-    }));
+    };
+    // NOLINTNEXTLINE(bugprone-unused-return-value): the call throws, so there is no result.
+    CHECK_THROWS(stream.record(throwing));
     must(append_digit(stream, values, 2));
     CHECK(must(values.read()) == Ints{2});
 }

@@ -28,7 +28,8 @@ public:
         llvm::SmallVector<llvm::StringRef> label;
         REQUIRE(llvm::Regex("^[^[:space:]]*" + kernel + "[^[:space:]]*\\." + target + ":", llvm::Regex::Newline)
                     .match(text_, &label));
-        const llvm::StringRef code = llvm::StringRef(label.front().data()).split(".Lfunc_end").first;
+        const llvm::StringRef whole = text_;
+        const llvm::StringRef code = whole.drop_front(label.front().begin() - whole.begin()).split(".Lfunc_end").first;
         return llvm::Regex(pattern, llvm::Regex::Newline).match(code);
     }
 

@@ -1,4 +1,5 @@
 #include "compiler/driver/command_line.hpp"
+#include "message/message.hpp"
 #include "support/outcome.hpp"
 #include "support/temporary_folder.hpp"
 

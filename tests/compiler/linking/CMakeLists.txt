@@ -1,7 +1,7 @@
 add_library(static_kernels STATIC)
 target_compile_definitions(static_kernels PRIVATE FUNCTION=triple_in_static FACTOR=3)
 add_library(shared_kernels SHARED)
-target_compile_definitions(shared_kernels PRIVATE FUNCTION=negate_in_shared FACTOR=-1)
+target_compile_definitions(shared_kernels PRIVATE FUNCTION=negate_in_shared "FACTOR=(-1)")
 # The flags of a debug build, so that those are tried too.
 target_compile_options(shared_kernels PRIVATE -O0 -g)
 foreach(library static_kernels shared_kernels)

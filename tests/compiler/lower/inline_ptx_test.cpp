@@ -5,6 +5,7 @@
 #include "support/outcome.hpp"
 
 #include <llvm/IR/InlineAsm.h>
+#include <llvm/IR/Instructions.h>
 
 namespace lanewise::test {
 namespace {

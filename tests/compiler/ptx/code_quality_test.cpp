@@ -40,7 +40,8 @@ const Kernels& kernels_for(const std::string& target) {
     static std::map<std::string, Kernels> known;
     if (known.contains(target)) return known[target];
     const Outcome built = compile("tests/compiler/ptx/kernels.cpp", target);
-    REQUIRE(built.messages == "");
+    INFO(built.messages);
+    REQUIRE(built.messages.empty());
     for (const llvm::StringRef listing : llvm::drop_begin(llvm::split(built.output, "// lanewise kernel: "))) {
         const auto [name, ptx] = listing.split('\n');
         known[target][name.split(' ').first.str()] = ptx;
@@ -76,7 +77,8 @@ TEST_CASE("ptxas takes every kernel, for the oldest target and for Hopper", "[pt
         for (const auto& [name, ptx] : kernels_for(target)) {
             const Outcome assembled = assemble(ptx, target);
             CAPTURE(name, target);
-            CHECK(assembled.messages == "");
+            INFO(assembled.messages);
+            CHECK(assembled.messages.empty());
             CHECK(assembled.status == 0);
         }
     }

@@ -255,5 +255,6 @@ void build_all(const Stream& stream, const Weights& weights) {
     build<packed_dot>(stream, some<std::int32_t>);
     build<streaming_load>(stream, some<Word4>, some<Word4>);
     build<newer_instructions, 32>(stream, some<Float4>);
+    // NOLINTNEXTLINE(bugprone-unused-return-value): the launch is compiled and never run.
     (void)stream.launch(1, [weights](Index i, Disjoint<float> out) { out[i] = weights.values[i % 50]; }, some<float>);
 }

@@ -3,6 +3,10 @@
 #include "compiler/wgsl/passes.hpp"
 #include "message/message.hpp"
 
+#include <llvm/IR/Constants.h>
+#include <llvm/IR/Instructions.h>
+
+#include <map>
 #include <random>
 
 namespace lanewise::test {

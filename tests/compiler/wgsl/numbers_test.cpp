@@ -5,10 +5,13 @@
 #include "message/message.hpp"
 
 #include <llvm/Analysis/ConstantFolding.h>
+#include <llvm/IR/Constants.h>
+#include <llvm/IR/Instructions.h>
 #include <catch2/catch_test_macros.hpp>
 #include <catch2/generators/catch_generators.hpp>
 
 #include <cmath>
+#include <map>
 #include <random>
 
 namespace lanewise::test {

@@ -10,6 +10,8 @@
 #include "message/message.hpp"
 #include "support/outcome.hpp"
 
+#include <llvm/IR/IntrinsicInst.h>
+
 namespace lanewise::test {
 namespace {
 
