@@ -1,4 +1,4 @@
-// Sums a million numbers with groups of threads, shared memory, a barrier and an atomic.
+// Sums numbers with groups of threads, shared memory, a barrier and an atomic.
 
 #include <lanewise/lanewise.hpp>
 
@@ -12,8 +12,8 @@ namespace lw = lanewise;
 constexpr std::uint32_t group_size = 256;
 
 /// Each group folds its part of `values` in half until one number is left, and adds that to the total.
-void sum(lw::Group<group_size> group, lw::Slice<const std::uint32_t> values, lw::Slice<std::uint64_t> total) {
-    const lw::Slice<std::uint64_t> partial = group.shared<std::uint64_t, group_size>();
+void sum(lw::Group<group_size> group, lw::Slice<const std::uint32_t> values, lw::Slice<std::uint32_t> total) {
+    const lw::Slice<std::uint32_t> partial = group.shared<std::uint32_t, group_size>();
     const std::uint32_t own = group.local_id();
     partial[own] = group.global_id() < values.size() ? values[group.global_id()] : 0;
 
@@ -25,19 +25,18 @@ void sum(lw::Group<group_size> group, lw::Slice<const std::uint32_t> values, lw:
 }
 
 lw::Result<void> sum_numbers() {
-    std::vector<std::uint32_t> numbers(1'000'000);
+    std::vector<std::uint32_t> numbers(90'000);
     std::ranges::iota(numbers, 1U);
 
     const lw::Device device = LW_TRY(lw::Device::open());
     const auto values = LW_TRY(device.upload(numbers));
-    const auto total = LW_TRY(device.alloc<std::uint64_t>(1));
+    const auto total = LW_TRY(device.alloc<std::uint32_t>(1));
 
     const lw::Groups<group_size> groups{(values.size() + group_size - 1) / group_size};
     LW_TRY(device.launch(groups, lw::kernel<sum>, values, total));
-    const std::vector<std::uint64_t> result = LW_TRY(total.read());
+    const std::vector<std::uint32_t> result = LW_TRY(total.read());
 
-    std::printf("1 + 2 + ... + %zu = %llu on %s\n", numbers.size(), static_cast<unsigned long long>(result[0]),
-                device.info().name.c_str());
+    std::printf("1 + 2 + ... + %zu = %u on %s\n", numbers.size(), result[0], device.info().name.c_str());
     return {};
 }
 
