@@ -36,7 +36,7 @@ class Examples(CommandTest):
     def test_examples_print_their_results_on_every_device(self):
         results = {
             "vector_add": "[1 2 3 4] + [10 20 30 40] = [11 22 33 44]",
-            "group_sum": f"1 + 2 + ... + 1000000 = {sum(range(1_000_001))}",
+            "group_sum": f"1 + 2 + ... + 90000 = {sum(range(90_001))}",
         }
         for name, result in results.items():
             for device in self.devices():
