@@ -192,6 +192,7 @@ TEST_CASE("any control flow runs the same as nested statements, with no block co
         llvm::Function& function = ir.function();
         compiler::wgsl::run_passes(function, "mem2reg");
         std::vector<Trace> expected;
+        expected.reserve(inputs);
         for (std::uint32_t input = 0; input < inputs; ++input)
             expected.push_back(Machine(function, input).run(function));
 
