@@ -139,7 +139,7 @@ Command bench_llm_command() {
             {"--tokens", "Tokens to generate in each run", &options->work.tokens},
             {"--depth", "Positions already in the cache", &options->work.depth},
             {"--repetitions", "Timed runs", &options->work.repetitions},
-            {"--device", "cuda[:N] or cpu (default: the best present)", &options->device},
+            {"--device", "cuda[:N], webgpu[:N] or cpu (default: the best present)", &options->device},
         },
         [options] { return bench(*options); },
     };

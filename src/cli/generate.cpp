@@ -147,7 +147,7 @@ Command generate_command() {
             {"--temperature", "0 always takes the likeliest token", &options->temperature},
             {"--seed", "Makes sampling repeatable (default: a random one)", &options->seed},
             {"--tokenizer", "A tokenizer to use in place of the model's own", &options->tokenizer},
-            {"--device", "cuda[:N] or cpu (default: the best present)", &options->device},
+            {"--device", "cuda[:N], webgpu[:N] or cpu (default: the best present)", &options->device},
             {"--json", "Print prompt_ids, ids and text as JSON", &options->json},
         },
         [options] { return generate(*options); },
