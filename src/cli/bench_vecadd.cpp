@@ -93,7 +93,9 @@ Command bench_vecadd_command() {
         .help = "Measure the bandwidth of a vector add, and check its result",
         .options =
             {
-                {.names = "--device", .help = "cuda[:N] or cpu; the best one by default", .value = &settings->device},
+                {.names = "--device",
+                 .help = "cuda[:N], webgpu[:N] or cpu; the best one by default",
+                 .value = &settings->device},
                 {.names = "--elements", .help = "Floats in each of the three vectors", .value = &settings->elements},
             },
         .run = [settings] { return measure(*settings); },

@@ -23,7 +23,9 @@ Result<void> run(const RunSettings& settings) {
 Command run_command() {
     const auto settings = std::make_shared<RunSettings>();
     const std::vector<Option> options{
-        {.names = "--device", .help = "The program's default device: cuda[:N] or cpu", .value = &settings->device},
+        {.names = "--device",
+         .help = "The program's default device: cuda[:N], webgpu[:N] or cpu",
+         .value = &settings->device},
         {.names = "ARGS", .help = "The program's arguments, after --", .value = &settings->arguments},
     };
     return {.name = "run",
