@@ -61,11 +61,12 @@ Result<Image> emit_cpu(Kernel kernel, const Target& target) {
     llvm::StripDebugInfo(*kernel.module);
 
     drop_gpu_notions(thread);
-    if (kernel.group_size != 1) cpu::hide_wrapping_indices(thread);
+    if (kernel.group_size != 1) cpu::mark_wrapping_indices(thread);
     if (!cpu::converts_halves(*kernel.module, target)) cpu::expand_half_conversions(thread);
     cpu::open_prologue(thread, kernel.argument_bytes);
     // A launch over indices is a launch in groups of one.
     llvm::MDNode* parallel_accesses = cpu::run_whole_group(thread, std::max(kernel.group_size, 1U), collective_sites);
+    cpu::hide_wrapping_indices(thread);
     cpu::simplify_shared_atomics(thread);
 
     llvm::PHINode& index = cpu::make_entry_point(kernel, target, parallel_accesses);

@@ -4,11 +4,14 @@
 
 #include <llvm/ADT/SetVector.h>
 #include <llvm/IR/IRBuilder.h>
+#include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Module.h>
 
 namespace lanewise::compiler::cpu {
 
 namespace {
+
+constexpr llvm::StringRef mark = "lanewise.wraps";
 
 using Values = llvm::SetVector<llvm::Instruction*>;
 
@@ -34,19 +37,27 @@ bool is_index(llvm::Instruction& value) {
 
 }  // namespace
 
-void hide_wrapping_indices(llvm::Function& thread) {
+void mark_wrapping_indices(llvm::Function& thread) {
     Values ids;
     for (const Placeholder id : {Placeholder::local_id, Placeholder::global_id}) ids.insert_range(calls_to(thread, id));
     for (llvm::Instruction* value : with_derived(ids)) {
         if (value->getOpcode() != llvm::Instruction::And) continue;
         auto* mask = llvm::dyn_cast<llvm::ConstantInt>(value->getOperand(1));
         if (mask == nullptr || !mask->getValue().isShiftedMask() || mask->isNegative() || !is_index(*value)) continue;
+        value->setMetadata(mark, llvm::MDNode::get(thread.getContext(), {}));
+    }
+}
+
+void hide_wrapping_indices(llvm::Function& thread) {
+    for (llvm::Instruction& value : llvm::instructions(thread)) {
+        if (!value.hasMetadata(mark) || value.use_empty()) continue;
+        auto* mask = llvm::cast<llvm::ConstantInt>(value.getOperand(1));
         auto* hidden = new llvm::GlobalVariable(*thread.getParent(), mask->getType(), false,
                                                 llvm::GlobalValue::PrivateLinkage, mask, "mask");
         hidden->setExternallyInitialized(true);
-        llvm::LoadInst* load = llvm::IRBuilder<>(value).CreateLoad(mask->getType(), hidden);
+        llvm::LoadInst* load = llvm::IRBuilder<>(&value).CreateLoad(mask->getType(), hidden);
         load->setMetadata(llvm::LLVMContext::MD_invariant_load, llvm::MDNode::get(thread.getContext(), {}));
-        value->setOperand(1, load);
+        value.setOperand(1, load);
     }
 }
 
