@@ -149,7 +149,7 @@ class Inspect(CommandTest):
         for module in modules:
             self.assertIn("@group(0) @binding(0)", module)
             self.assertEqual(module.count("@compute"), 1)
-            self.assertRegex(module, r"// \w+\.cpp:\d+")
+            self.assertRegex(module, r"// two kernels\.cpp:[23]\n")
 
     def test_sass_is_for_the_named_architecture(self):
         sass = self.inspect("--emit", "sass", "--arch", "sm_90")

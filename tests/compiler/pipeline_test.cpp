@@ -78,11 +78,11 @@ std::string entry_with(std::string_view lines) {
 }
 
 TEST_CASE("a higher PTX target is built only where the kernel differs", "[pipeline]") {
-    CHECK(Source(entry_with("")).built_targets() == "sm_75 cpu avx2 avx512 ");
+    CHECK(Source(entry_with("")).built_targets() == "sm_75 cpu avx2 avx512 wgsl ");
     CHECK(Source(entry_with("%has = call i1 @lanewise_target_has(i32 4)\n store i1 %has, ptr %out")).built_targets() ==
-          "sm_75 sm_90a cpu avx2 avx512 ");
+          "sm_75 sm_90a cpu avx2 avx512 wgsl ");
     CHECK(Source(entry_with("call void @lanewise_wait_for_previous_launch()")).built_targets() ==
-          "sm_75 sm_90 cpu avx2 avx512 ");
+          "sm_75 sm_90 cpu avx2 avx512 wgsl ");
     CHECK(Source(entry_with("call void @lanewise_target_only(i32 68)")).built_targets() == "sm_80 avx512 ");
 }
 

@@ -79,7 +79,12 @@ TEST_CASE_METHOD(OnMock, "a card is described, and one that is absent is an erro
     CHECK(info.memory_bytes == card.memory_bytes);
     CHECK(must(device.free_memory()) == card.memory_bytes - 8);
     CHECK(Device::list().front().name == "cuda:0");
-    CHECK(Device::list().back().name == "cpu");
+    // Only software adapters come after the CPU.
+    const std::vector<DeviceInfo> devices = Device::list();
+    const auto first_software = std::ranges::find_if(devices, &DeviceInfo::is_software);
+    REQUIRE(first_software != devices.end());
+    CHECK(first_software->name == "cpu");
+    CHECK(std::all_of(first_software, devices.end(), [](const DeviceInfo& later) { return later.is_software; }));
     expect_error(Device::open("cuda:999"), ErrorKind::not_found, {"there is no cuda:999"});
 }
 
