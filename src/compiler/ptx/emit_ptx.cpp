@@ -35,6 +35,19 @@ void insist_on_valid(const llvm::Module& module) {
     if (llvm::verifyModule(module, &stream)) llvm::report_fatal_error(llvm::StringRef(problems));
 }
 
+/// ptxas 13.0 negates 16 bits in 32 and does not wrap the result, so -(-32768) comes out positive. It wraps a product.
+/// This works on the text, since LLVM's instruction selection turns every other spelling into a negation.
+std::string negate_by_multiplying(std::string ptx) {
+    constexpr std::string_view negation = "\tneg.s16 ";
+    for (std::size_t at = ptx.find(negation); at != std::string::npos; at = ptx.find(negation, at)) {
+        const std::size_t end = ptx.find(';', at);
+        if (end == std::string::npos) break;
+        ptx.insert(end, ", -1");
+        ptx.replace(at, negation.size(), "\tmul.lo.s16 ");
+    }
+    return ptx;
+}
+
 Result<Image> compile(Kernel& kernel, const Target& target, const std::string& libdevice_path) {
     llvm::Module& module = *kernel.module;
     const auto machine = create_machine(target, lowest_ptx_version(*kernel.entry, target, false));
@@ -67,7 +80,7 @@ Result<Image> compile(Kernel& kernel, const Target& target, const std::string& l
     keep_only_lines(entry);
     insist_on_valid(module);
     return Image{
-        .ptx = print_ptx(module, *create_machine(target, version)),
+        .ptx = negate_by_multiplying(print_ptx(module, *create_machine(target, version))),
         .sites = std::move(kernel.sites),
         .flags = (overlaps ? detail::image_overlaps_previous : 0) |
                  (target.name.ends_with('a') ? detail::image_exact_architecture : 0),
