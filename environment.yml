@@ -7,17 +7,19 @@ dependencies:
   - clangxx=21.1.8
   - llvmdev=21.1.8
   - lld=21.1.8
+  - compiler-rt=21.1.8
   - libstdcxx=16.2.0
   - libstdcxx-devel_linux-64=16.2.0
   - libgcc-devel_linux-64=16.2.0
   - sysroot_linux-64=2.28
-  - cmake=4.4.4
+  - cmake=4.3.3
   - ninja=1.13.2
   - ccache=4.14
   - zlib=1.3.2
   - libxml2-devel=2.15.4
   - python=3.11
   - patchelf=0.17.2
+  - conda-package-handling=2.6.0
   # NVIDIA, at build time only: libdevice, ptxas, and the disassembler behind `inspect --emit sass`
   - cuda-nvvm-tools=13.0
   - cuda-nvcc-tools=13.0
@@ -27,12 +29,21 @@ dependencies:
   - webgpu-headers=0.0.0.2024.11.12.bac5208
   - libvulkan-loader=1.4.357.0
   - mesa-lavapipe=26.1.6
+  # Scenes, images and windows
+  - draco=1.5.7
+  - meshoptimizer=1.0.1
+  - libtinyobjloader=2.0.0rc13
+  - libpng=1.6.59
+  - libjpeg-turbo=3.2.0
+  - libwebp-base=1.6.0
+  - glm=1.0.3
+  - sdl3=3.4.18
   # Libraries
+  - libboost-devel=1.91.0
   - simdjson=4.6.11
-  - nlohmann_json=3.12.0
   - pcre2=10.47
   - libutf8proc=2.11.3
-  - libcurl=8.23.0
+  - libcurl=8.20.0  # Later releases bring ICU, which is a third of the package
   - openssl=3.6.5
   - cpp-httplib=0.43.2
   - cli11=2.7.2

@@ -93,11 +93,11 @@ public:
     /// Stream::launch on the default stream.
     template <class Kernel, class... Arguments>
     [[nodiscard]] Result<void> launch(std::uint64_t count, const Kernel& kernel, const Arguments&... arguments) const {
-        return detail::launch<0>(default_stream(), count, kernel, arguments...);
+        return detail::launch(default_stream(), count, kernel, arguments...);
     }
-    template <std::uint32_t N, class Kernel, class... Arguments>
-    [[nodiscard]] Result<void> launch(Groups<N> groups, const Kernel& kernel, const Arguments&... arguments) const {
-        return detail::launch<N>(default_stream(), groups.count, kernel, arguments...);
+    template <detail::LaunchShape Shape, class Kernel, class... Arguments>
+    [[nodiscard]] Result<void> launch(Shape shape, const Kernel& kernel, const Arguments&... arguments) const {
+        return detail::launch(default_stream(), shape, kernel, arguments...);
     }
 
     /// Stream::wait on the default stream.

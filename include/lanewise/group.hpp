@@ -16,8 +16,10 @@ namespace lanewise {
 template <std::uint32_t N>
 struct Groups {
     static_assert(N > 0 && N <= detail::max_group_size, "a group has 1 to 1024 threads");
-    constexpr explicit Groups(std::integral auto groups) : count(static_cast<std::uint64_t>(groups)) {}
+    constexpr explicit Groups(std::integral auto groups, std::size_t dynamic_shared_bytes = 0)
+        : count(static_cast<std::uint64_t>(groups)), shared_bytes(dynamic_shared_bytes) {}
     std::uint64_t count;
+    std::size_t shared_bytes;  ///< Of dynamic shared memory, for each group.
 };
 
 /// One thread's view of its group of `N` threads.

@@ -26,14 +26,15 @@ public:
     template <class Kernel, class... Arguments>
     [[nodiscard]] Result<void> launch(std::uint64_t count, const Kernel& kernel, const Arguments&... arguments) const {
         if (!state_) return empty_error();
-        return detail::launch<0>(*state_, count, kernel, arguments...);
+        return detail::launch(*state_, count, kernel, arguments...);
     }
 
-    /// Runs `kernel(Group<N>, arguments...)` in each thread of each group.
-    template <std::uint32_t N, class Kernel, class... Arguments>
-    [[nodiscard]] Result<void> launch(Groups<N> groups, const Kernel& kernel, const Arguments&... arguments) const {
+    /// With `Groups<N>`, runs `kernel(Group<N>, arguments...)` in each thread of each group.
+    /// With `Extent<Rank>`, runs `kernel(Point<Rank>, arguments...)` for each point within it.
+    template <detail::LaunchShape Shape, class Kernel, class... Arguments>
+    [[nodiscard]] Result<void> launch(Shape shape, const Kernel& kernel, const Arguments&... arguments) const {
         if (!state_) return empty_error();
-        return detail::launch<N>(*state_, groups.count, kernel, arguments...);
+        return detail::launch(*state_, shape, kernel, arguments...);
     }
 
     /// Queues a copy between two ranges of the same size that do not overlap.

@@ -2,22 +2,12 @@ find_package(OpenSSL REQUIRED COMPONENTS Crypto)
 find_program(LANEWISE_PTXAS ptxas REQUIRED)
 find_program(LANEWISE_NVDISASM nvdisasm REQUIRED)
 
-add_executable(lanewise
-    bench_llm.cpp
-    build.cpp
-    command_line.cpp
-    compilation.cpp
-    devices.cpp
-    generate.cpp
-    info.cpp
-    inspect.cpp
-    llama_bench.cpp
-    main.cpp
-    process.cpp
-    program_cache.cpp
-    run.cpp
-    tokenize.cpp)
-lanewise_add_kernels(lanewise bench_vecadd.cpp bench_wgsl.cpp)
+# The benchmarks are the only commands with kernels of their own.
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+file(GLOB kernel_sources CONFIGURE_DEPENDS bench/*.cpp)
+list(REMOVE_ITEM sources ${kernel_sources})
+add_executable(lanewise ${sources})
+lanewise_add_kernels(lanewise ${kernel_sources})
 target_link_libraries(lanewise PRIVATE
     lanewise_core lanewise_engine lanewise_formats lanewise_hub lanewise_tokenizer OpenSSL::Crypto)
 set_source_files_properties(command_line.cpp PROPERTIES

@@ -2,60 +2,13 @@ find_package(Threads REQUIRED)
 find_path(LANEWISE_WGPU_INCLUDE wgpu.h REQUIRED)
 find_library(LANEWISE_WGPU_LIBRARY wgpu_native REQUIRED)
 
-set(sources
-    allocation.cpp
-    buffer.cpp
-    coroutines.cpp
-    counted.cpp
-    cpu/cpu.cpp
-    cpu/memory.cpp
-    cpu/program.cpp
-    cpu/queue.cpp
-    cuda/context.cpp
-    cuda/cuda.cpp
-    cuda/driver.cpp
-    cuda/fence.cpp
-    cuda/graph.cpp
-    cuda/memory.cpp
-    cuda/program.cpp
-    cuda/queue.cpp
-    cuda/staging.cpp
-    device_names.cpp
-    device_state.cpp
-    dropped_allocations.cpp
-    event.cpp
-    host/limits.cpp
-    host/parallel_copy.cpp
-    host/spare_threads.cpp
-    host/thread.cpp
-    host/thread_pool.cpp
-    kernel_table.cpp
-    launch.cpp
-    recording.cpp
-    stream.cpp
-    stream_state.cpp)
-set(webgpu_sources
-    webgpu/api.cpp
-    webgpu/context.cpp
-    webgpu/copier.cpp
-    webgpu/dispatch.cpp
-    webgpu/exit.cpp
-    webgpu/fence.cpp
-    webgpu/memory.cpp
-    webgpu/native_handles.cpp
-    webgpu/platform.cpp
-    webgpu/program.cpp
-    webgpu/queue.cpp
-    webgpu/readback.cpp
-    webgpu/steps.cpp
-    webgpu/timeline.cpp
-    webgpu/view_layout.cpp
-    webgpu/vulkan.cpp
-    webgpu/webgpu.cpp
-    webgpu/wgsl_kernel.cpp)
-set_source_files_properties(${sources} PROPERTIES UNITY_GROUP core)
-set_source_files_properties(${webgpu_sources} PROPERTIES UNITY_GROUP webgpu)
-list(APPEND sources ${webgpu_sources})
+# Each folder is compiled as one file.
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.cpp)
+foreach(source IN LISTS sources)
+    cmake_path(GET source PARENT_PATH folder)
+    string(MAKE_C_IDENTIFIER "runtime_${folder}" group)
+    set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})
+endforeach()
 
 add_library(lanewise_core STATIC ${sources})
 add_library(lanewise::core ALIAS lanewise_core)

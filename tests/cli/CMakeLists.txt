@@ -1,7 +1,9 @@
 find_package(Python3 3.11 REQUIRED COMPONENTS Interpreter)
 
 set(variables LANEWISE_BUILD=${PROJECT_BINARY_DIR} LANEWISE_PTXAS=${LANEWISE_PTXAS} LANEWISE_READELF=${CMAKE_READELF})
-foreach(name acceptance compile dev generate ptx usage webgpu)
+file(GLOB scripts CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *_test.py)
+foreach(script IN LISTS scripts)
+    string(REPLACE _test.py "" name ${script})
     add_test(NAME cli_${name} COMMAND Python3::Interpreter -B -m unittest --verbose ${name}_test
         WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
     set_tests_properties(cli_${name} PROPERTIES ENVIRONMENT "${variables}")

@@ -36,7 +36,6 @@ using Word = std::uint32_t;
 /// Small numbers, and then ones that use every bit.
 std::vector<Word> sample_words() {
     std::vector<Word> words(300);
-    // NOLINTNEXTLINE(bugprone-random-generator-seed): a failure must repeat.
     std::mt19937 random(1);
     std::ranges::generate(words, random);
     std::iota(words.begin(), words.begin() + 64, 0);

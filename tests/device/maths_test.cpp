@@ -132,7 +132,6 @@ std::vector<std::array<Real, 2>> real_operands() {
         for (const Real y : edges) operands.push_back({x, y});
     }
     // Multiples of 2^-20 divide, and have roots, that round alike whether directly or by way of a wider type.
-    // NOLINTNEXTLINE(bugprone-random-generator-seed): a failure must repeat.
     std::mt19937 random(1);
     for (const int range : {1, 4, 15}) {
         std::uniform_int_distribution<int> steps(-(range << 20), range << 20);
@@ -190,7 +189,6 @@ auto evaluate_widely(Value x) {
 TEST_CASE("WebGPU's own maths holds over the whole range of normal floats", "[maths]") {
     const Device device = GENERATE(every_device());
     if (!is_webgpu(device)) SKIP("this device's maths is its maker's");
-    // NOLINTNEXTLINE(bugprone-random-generator-seed): a failure must repeat.
     std::mt19937 random(4);
     std::vector<float> operands;
     for (const int range : {2, 8, 120}) {
@@ -215,7 +213,6 @@ TEMPLATE_TEST_CASE("each function of <complex> is accurate, on its branch cuts t
     using Complex = std::complex<TestType>;
     const Device device = GENERATE(every_device());
     std::vector<std::array<Complex, 2>> operands;
-    // NOLINTNEXTLINE(bugprone-random-generator-seed): a failure must repeat.
     std::mt19937 random(2);
     std::uniform_real_distribution<TestType> part(-3, 3);
     for (int i = 0; i < 400; ++i) {
@@ -245,7 +242,6 @@ template <class Function>
 void check_same_as_host(const Device& device, Function function) {
     using Value = decltype(function(std::uint64_t{}));
     std::vector<std::uint64_t> words(500);
-    // NOLINTNEXTLINE(bugprone-random-generator-seed): a failure must repeat.
     std::ranges::generate(words, std::mt19937_64(3));
     const auto results = must(device.alloc<Value>(words.size()));
     const auto each = [function](Index i, Slice<const std::uint64_t> in, Disjoint<Value> out) {

@@ -26,7 +26,6 @@ TEST_CASE("each ill-formed UTF-8 sequence becomes one replacement character") {
 }
 
 TEST_CASE("json_string of any bytes parses, and ASCII comes back unchanged") {
-    // NOLINTNEXTLINE(bugprone-random-generator-seed): a failure must repeat.
     std::mt19937 random(1);
     for (int round = 0; round < 2000; ++round) {
         const bool ascii = round % 2 == 0;

@@ -41,6 +41,7 @@ struct Launch {
     std::size_t argument_bytes;
     const ViewBinding* views;
     std::size_t view_count;
+    std::size_t shared_bytes = 0;  ///< Of dynamic shared memory, for each group; not yet checked.
 };
 
 /// Checks a launch and queues it. Nothing in `launch` is used after the call.
@@ -199,7 +200,7 @@ struct Launcher<GroupSize, Kernel, std::index_sequence<Positions...>, Arguments.
         }
     }
 
-    static Result<void> launch(StreamState& stream, std::uint64_t count, const Kernel& kernel,
+    static Result<void> launch(StreamState& stream, std::uint64_t count, std::size_t shared_bytes, const Kernel& kernel,
                                const Arguments&... arguments) {
         constexpr std::uint32_t bytes = layout.bytes;
         constexpr std::uint32_t alignment = layout.alignment;
@@ -210,14 +211,27 @@ struct Launcher<GroupSize, Kernel, std::index_sequence<Positions...>, Arguments.
         if constexpr (!std::is_empty_v<Kernel>) __builtin_memcpy(block + layout.offsets[0], &kernel, sizeof(Kernel));
         (pack<Positions>(block, next_view, arguments), ...);
         const KernelInfo* info = lanewise_build_this_file_with_lanewise_cc(&entry, bytes, alignment, GroupSize);
-        return submit(stream, {info, count, GroupSize, block, bytes, views, view_count});
+        return submit(stream, {info, count, GroupSize, block, bytes, views, view_count, shared_bytes});
     }
 };
 
-template <std::uint32_t GroupSize, class Kernel, class... Arguments>
+template <class Shape>
+inline constexpr bool is_launch_shape = false;
+template <std::uint32_t N>
+inline constexpr bool is_launch_shape<Groups<N>> = true;
+template <class Shape>
+concept LaunchShape = is_launch_shape<Shape>;
+
+template <class Kernel, class... Arguments>
 Result<void> launch(StreamState& stream, std::uint64_t count, const Kernel& kernel, const Arguments&... arguments) {
-    return Launcher<GroupSize, Kernel, std::index_sequence_for<Arguments...>, Arguments...>::launch(
-        stream, count, kernel, arguments...);
+    return Launcher<0, Kernel, std::index_sequence_for<Arguments...>, Arguments...>::launch(stream, count, 0, kernel,
+                                                                                            arguments...);
+}
+
+template <std::uint32_t N, class Kernel, class... Arguments>
+Result<void> launch(StreamState& stream, Groups<N> groups, const Kernel& kernel, const Arguments&... arguments) {
+    return Launcher<N, Kernel, std::index_sequence_for<Arguments...>, Arguments...>::launch(
+        stream, groups.count, groups.shared_bytes, kernel, arguments...);
 }
 
 }  // namespace lanewise::detail

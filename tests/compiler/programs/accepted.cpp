@@ -21,8 +21,8 @@ void hopper(Index i, Slice<int> y) {
 }
 
 void launch_all(detail::StreamState& stream) {  // NOLINTBEGIN(bugprone-unused-return-value): never run.
-    (void)detail::launch<0>(stream, 1, kernel<copy>, Numbers{});
-    (void)detail::launch<0>(stream, 1, Lookup{}, Numbers{});
-    (void)detail::launch<0>(stream, 1, kernel<hopper>, Numbers{});
-    (void)detail::launch<0>(stream, 1, [](Index i, Slice<int> y) { y[i] = ptx<"mov.u32 %0, 1;", int>(); }, Numbers{});
+    (void)detail::launch(stream, 1, kernel<copy>, Numbers{});
+    (void)detail::launch(stream, 1, Lookup{}, Numbers{});
+    (void)detail::launch(stream, 1, kernel<hopper>, Numbers{});
+    (void)detail::launch(stream, 1, [](Index i, Slice<int> y) { y[i] = ptx<"mov.u32 %0, 1;", int>(); }, Numbers{});
 }  // NOLINTEND(bugprone-unused-return-value)

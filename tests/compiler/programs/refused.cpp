@@ -39,8 +39,8 @@ int nest(Group<64> group, int depth) {
 }
 
 void launch_all(detail::StreamState& stream, const std::vector<int>& host, Table table, int (*function)(int)) {
-    const auto each = [&](auto kernel) { (void)detail::launch<0>(stream, 1, kernel, Numbers{}); };
-    const auto together = [&](auto kernel) { (void)detail::launch<64>(stream, 1, kernel, Numbers{}); };
+    const auto each = [&](auto kernel) { (void)detail::launch(stream, 1, kernel, Numbers{}); };
+    const auto together = [&](auto kernel) { (void)detail::launch(stream, Groups<64>{1}, kernel, Numbers{}); };
 
     each([&host](Index i, Slice<int> y) { y[i] = host[i]; });  // error: reads through a pointer to host memory
     each([table](Index i, Slice<int> y) {

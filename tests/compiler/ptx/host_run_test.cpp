@@ -45,12 +45,10 @@ private:
 };
 
 struct alignas(16) Bytes : std::array<std::uint8_t, 1024> {
-    // NOLINTNEXTLINE(bugprone-random-generator-seed): a failure must repeat.
     Bytes() { std::ranges::generate(*this, std::mt19937(1)); }
 };
 
 TEST_CASE("expanded memmove and memset match the C library's", "[ptx]") {
-    // NOLINTNEXTLINE(bugprone-random-generator-seed): a failure must repeat.
     std::mt19937 random(2);
     for (const std::size_t alignment : {1, 2, 16}) {
         for (const std::string length : {"%n", "0", "23", "256", "301"}) {
@@ -100,7 +98,6 @@ TEST_CASE("conversions of 128-bit integers round as the host's do", "[ptx]") {
         ret void })");
     inline_wide_conversions(ir.function());
     const HostFunction<void(Numbers*)> convert(ir);
-    // NOLINTNEXTLINE(bugprone-random-generator-seed): a failure must repeat.
     std::mt19937_64 random(3);
     for (int trial = 0; trial < 3000; ++trial) {
         // Every third value lies on, or just beside, a tie between two floats or two doubles.
@@ -152,7 +149,6 @@ std::string guarded_copy(std::mt19937& random) {
 }
 
 TEST_CASE("fields of any types are loaded in one access, and keep their values", "[ptx]") {
-    // NOLINTNEXTLINE(bugprone-random-generator-seed): a failure must repeat.
     std::mt19937 random(4);
     for (int trial = 0; trial < 40; ++trial) {
         ParsedIr ir(guarded_copy(random));

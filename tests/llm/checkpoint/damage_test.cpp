@@ -76,7 +76,6 @@ void mutate(std::string& bytes, std::size_t header_bytes, std::mt19937& random) 
 }
 
 TEST_CASE("a file with random damage to its header is refused or opens soundly") {
-    // NOLINTNEXTLINE(bugprone-random-generator-seed): a failure must repeat.
     std::mt19937 random(7);
     int opened = 0;
     int refused = 0;

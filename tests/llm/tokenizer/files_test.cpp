@@ -284,7 +284,6 @@ TEST_CASE("a stream holds a character until it is whole, and loses nothing", "[t
     CHECK(stream.finish() == "\xE2\x82");
     CHECK(stream.finish().empty());
 
-    // NOLINTNEXTLINE(bugprone-random-generator-seed): a failure must repeat.
     std::mt19937 random(1);
     std::string in;
     std::string out;

@@ -135,7 +135,6 @@ TEST_CASE("any bytes survive a round trip", "[tokenizer]") {
     const auto tokenizer = must(open_tokenizer(shared_vocabulary(folder, GENERATE("llama-spm", "qwen2"))));
     const Strings parts{" ", "  ",   "\n", "\r\n", "\t",   "the",           "ing",      "'s",    "2024",
                         "é", "世界", "🦙", "?!",   "</s>", "<|endoftext|>", "\xF0\x9F", "\u0301"};
-    // NOLINTNEXTLINE(bugprone-random-generator-seed): a failure must repeat.
     std::mt19937 random(7);
     for (int trial = 0; trial < 2000; ++trial) {
         std::string text;

@@ -1,4 +1,4 @@
-#include "cli/llama_bench.hpp"
+#include "cli/bench/llama_bench.hpp"
 
 #include "cli/process.hpp"
 #include "formats/json.hpp"

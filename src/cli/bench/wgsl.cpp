@@ -1,6 +1,6 @@
 // `lanewise bench wgsl`: what the compiler's WGSL costs, against the same algorithms written by hand.
 
-#include "cli/bench_wgsl_kernels.hpp"
+#include "cli/bench/wgsl_kernels.hpp"
 #include "cli/command.hpp"
 #include "message/message.hpp"
 

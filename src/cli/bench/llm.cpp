@@ -2,8 +2,8 @@
 
 #include <lanewise/lanewise.hpp>
 
+#include "cli/bench/llama_bench.hpp"
 #include "cli/command.hpp"
-#include "cli/llama_bench.hpp"
 #include "cli/scratch_folder.hpp"
 #include "cli/stopwatch.hpp"
 #include "llm/checkpoint/random_model.hpp"
