@@ -32,7 +32,7 @@ using RangeElement = decltype(std::span(std::declval<const Range&>()))::value_ty
 }  // namespace detail
 
 /// Later releases may add kinds.
-enum class DeviceKind : std::uint8_t { cuda, cpu, webgpu };
+enum class DeviceKind : std::uint8_t { cuda, cpu, webgpu, check };
 
 struct DeviceInfo {
     std::string name;   ///< What `Device::open` takes: "cuda:0", "webgpu:0", "cpu".
@@ -53,10 +53,10 @@ struct DeviceInfo {
 /// A shared handle that any thread may use. A device stays open until the process ends.
 class Device {
 public:
-    /// `cuda[:N]`, `webgpu[:N]` or `cpu`. Empty: LANEWISE_DEVICE, else CUDA, else a hardware WebGPU adapter, else
-    /// `cpu`. A named device that is absent is an error.
+    /// `cuda[:N]`, `webgpu[:N]`, `cpu` or `check`. Empty: LANEWISE_DEVICE, else CUDA, else a hardware WebGPU adapter,
+    /// else `cpu`. A named device that is absent is an error.
     [[nodiscard]] static Result<Device> open(std::string_view name = "");
-    /// The devices present, best first. None is opened.
+    /// The devices present, best first. None is opened, and `check`, which is had by name only, is left out.
     [[nodiscard]] static std::vector<DeviceInfo> list();
 
     [[nodiscard]] const DeviceInfo& info() const;

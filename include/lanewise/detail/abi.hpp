@@ -38,7 +38,7 @@ struct FaultSite {
     std::uint32_t column;
 };
 
-enum class ImageKind : std::uint32_t { ptx, cpu, wgsl };
+enum class ImageKind : std::uint32_t { ptx, cpu, wgsl, check };
 
 /// An image's `level` on the CPU. A processor runs the highest that it supports.
 enum class CpuLevel : std::uint32_t {

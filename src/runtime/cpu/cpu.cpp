@@ -1,10 +1,8 @@
 #include "runtime/cpu/cpu.hpp"
 
-#include "runtime/cpu/memory.hpp"
+#include "runtime/cpu/host_backend.hpp"
 #include "runtime/cpu/program.hpp"
-#include "runtime/cpu/queue.hpp"
 #include "runtime/host/limits.hpp"
-#include "runtime/host/parallel_copy.hpp"
 
 #include <algorithm>
 #include <cstdlib>
@@ -26,6 +24,26 @@ CpuLevel processor_level() {
     return CpuLevel::baseline;
 }
 
+class Backend final : public HostBackend {
+public:
+    Backend(DeviceInfo info, CpuLevel level) : HostBackend(std::move(info)), level_(level) {}
+
+    [[nodiscard]] std::optional<std::uint32_t> rank(const detail::KernelImage& image) const override {
+        if (image.kind != detail::ImageKind::cpu || image.level > std::to_underlying(level_)) return std::nullopt;
+        return image.level;
+    }
+
+    Result<std::unique_ptr<detail::Program>> load(const detail::KernelInfo& /*kernel*/,
+                                                  const detail::KernelImage& image, std::uint32_t group_size) override {
+        return std::make_unique<Program>(image, group_size);
+    }
+
+private:
+    CpuLevel level_;
+};
+
+}  // namespace
+
 Result<DeviceInfo> describe() {
     if (const Result<CpuLevel> level = usable_level(); !level) return std::unexpected(level.error());
     const std::uint32_t threads = LW_TRY(host::thread_count());
@@ -42,49 +60,6 @@ Result<DeviceInfo> describe() {
                       .subgroup_size = 32,
                       .is_software = true};
 }
-
-class Backend final : public detail::Backend {
-public:
-    Backend(DeviceInfo info, CpuLevel level) : info_(std::move(info)), level_(level), budget_(info_.memory_bytes) {}
-
-    [[nodiscard]] const DeviceInfo& info() const override { return info_; }
-
-    Result<std::size_t> free_memory() override {
-        const std::size_t left = budget_.left();
-        return std::min(left, host::available_memory().value_or(left));
-    }
-
-    Result<std::unique_ptr<detail::Memory>> allocate(detail::Place place, std::size_t bytes,
-                                                     const void* contents) override {
-        std::unique_ptr<detail::Memory> memory = LW_TRY(allocate_zeroed(budget_, place, bytes));
-        if (contents != nullptr) host::parallel_copy(reinterpret_cast<void*>(memory->address), contents, bytes);
-        return memory;
-    }
-
-    [[nodiscard]] std::optional<std::uint32_t> rank(const detail::KernelImage& image) const override {
-        if (image.kind != detail::ImageKind::cpu || image.level > std::to_underlying(level_)) return std::nullopt;
-        return image.level;
-    }
-
-    Result<std::unique_ptr<detail::Program>> load(const detail::KernelInfo& /*kernel*/,
-                                                  const detail::KernelImage& image, std::uint32_t group_size) override {
-        return std::make_unique<Program>(image, group_size);
-    }
-
-    Result<std::unique_ptr<detail::Queue>> create_queue() override { return start_queue(); }
-
-    Result<std::shared_ptr<detail::Sequence>> prepare(detail::Queue& /*queue*/,
-                                                      std::span<const detail::Command> commands) override {
-        return prepare_list(commands);
-    }
-
-private:
-    DeviceInfo info_;
-    CpuLevel level_;
-    MemoryBudget budget_;
-};
-
-}  // namespace
 
 Result<CpuLevel> usable_level() {
     const char* chosen = std::getenv("LANEWISE_CPU_LEVEL");

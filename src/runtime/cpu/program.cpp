@@ -1,7 +1,6 @@
 #include "runtime/cpu/program.hpp"
 
 #include <cstdlib>
-#include <cstring>
 
 namespace lanewise::cpu {
 namespace {
@@ -39,17 +38,14 @@ Program::Program(const detail::KernelImage& image, std::uint32_t group_size)
       scratch_bytes_(image.memory_bytes),
       chunk_multiple_(group_size == 0 ? index_multiple : 1) {}
 
-void Program::run(std::uint32_t count, const std::byte* arguments, std::atomic<std::uint64_t>& fault) const {
-    host::ThreadPool::shared().run(count, chunk_multiple_, pace_, [&](std::uint32_t first, std::uint32_t last) {
+void Program::run(const Call& call, std::atomic<std::uint64_t>& fault) const {
+    const std::byte* arguments = call.arguments.bytes().data();
+    host::ThreadPool::shared().run(call.count, chunk_multiple_, pace_, [&](std::uint32_t first, std::uint32_t last) {
         thread_local Scratch own;
         void* scratch = own.at_least(scratch_bytes_);
         const std::uint32_t site =
             scratch == nullptr ? detail::out_of_memory_site : entry_(arguments, first, last, scratch);
-        if (site == 0) return;
-        detail::LaunchHeader header{};
-        std::memcpy(&header, arguments, sizeof header);
-        std::uint64_t none = 0;
-        fault.compare_exchange_strong(none, std::uint64_t{header.image_tag} << 32 | site);
+        if (site != 0) call.report(site, fault);
     });
 }
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "runtime/backend.hpp"
+#include "runtime/cpu/host_program.hpp"
 #include "runtime/host/thread_pool.hpp"
 
 #include <atomic>
@@ -8,12 +8,12 @@
 
 namespace lanewise::cpu {
 
-class Program final : public detail::Program {
+class Program final : public HostProgram {
 public:
     Program(const detail::KernelImage& image, std::uint32_t group_size);
 
-    /// Runs a whole launch on the thread pool. Its first fault goes in `fault`, unless that is already set.
-    void run(std::uint32_t count, const std::byte* arguments, std::atomic<std::uint64_t>& fault) const;
+    /// Runs a whole launch on the thread pool.
+    void run(const Call& call, std::atomic<std::uint64_t>& fault) const override;
 
 private:
     detail::CpuEntry entry_;

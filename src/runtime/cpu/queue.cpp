@@ -1,6 +1,6 @@
 #include "runtime/cpu/queue.hpp"
 
-#include "runtime/cpu/program.hpp"
+#include "runtime/cpu/host_program.hpp"
 #include "runtime/host/parallel_copy.hpp"
 #include "runtime/host/thread.hpp"
 #include "runtime/host/wakeup.hpp"
@@ -48,11 +48,6 @@ private:
     host::Wakeup wakeup_;
 };
 
-struct Call {
-    const Program* program;
-    std::uint32_t count;
-    detail::ArgumentCopy arguments;
-};
 struct Transfer {
     void* to;
     const void* from;
@@ -76,7 +71,9 @@ using Step = std::variant<Call, Transfer, Write, Reach, Await, std::shared_ptr<L
 void* pointer_to(detail::Location location) { return reinterpret_cast<void*>(location.address()); }
 
 Call step_for(const detail::KernelCall& call) {
-    return {static_cast<const Program*>(call.program), call.count, detail::ArgumentCopy(call.arguments)};
+    Call step{static_cast<const HostProgram*>(call.program), call.count, detail::ArgumentCopy(call.arguments)};
+    if (step.program->needs_views()) step.views.assign(call.views.begin(), call.views.end());
+    return step;
 }
 Transfer step_for(const detail::Copy& copy) { return {pointer_to(copy.to), pointer_to(copy.from), copy.bytes}; }
 
@@ -170,7 +167,7 @@ private:
         }
     }
 
-    void take(const Call& call) { call.program->run(call.count, call.arguments.bytes().data(), fault_); }
+    void take(const Call& call) { call.program->run(call, fault_); }
     static void take(const Transfer& transfer) { host::parallel_copy(transfer.to, transfer.from, transfer.bytes); }
     static void take(const Write& write) { host::parallel_copy(write.to, write.bytes.data(), write.bytes.size()); }
     static void take(const Await& await) { await.fence->block(); }
