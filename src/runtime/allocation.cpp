@@ -1,5 +1,6 @@
 #include "runtime/allocation.hpp"
 
+#include "runtime/exposed_streams.hpp"
 #include "runtime/recording_state.hpp"
 #include "runtime/stream_state.hpp"
 
@@ -46,6 +47,7 @@ void Allocation::forget_recording(const RecordingState& recording) {
 }
 
 std::vector<Shared<StreamState>> Allocation::unreported_writers() {
+    note_foreign_writes(*this);
     std::vector<Shared<StreamState>> writers;
     const auto consider = [&](StreamState& stream, std::uint64_t last_write) {
         if (stream.has_reported(last_write)) return;

@@ -5,6 +5,7 @@
 #include "runtime/backend.hpp"
 #include "runtime/counted.hpp"
 
+#include <atomic>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
@@ -37,6 +38,7 @@ public:
     DeviceState& device;
     const std::unique_ptr<Memory> memory;
     const std::size_t bytes;
+    std::atomic<bool> exposed = false;  ///< Another library has its address; see exposed_streams.hpp.
 
 private:
     struct RecordedUse {
@@ -54,8 +56,12 @@ private:
 inline Location start_of(Region region) { return {region.allocation->memory.get(), region.offset}; }
 
 inline bool overlap(Region a, Region b) {
-    return a.allocation == b.allocation && a.bytes > 0 && b.bytes > 0 && a.offset < b.offset + b.bytes &&
-           b.offset < a.offset + a.bytes;
+    if (a.bytes == 0 || b.bytes == 0) return false;
+    // Memory that has been in another library's hands may have come back as a second allocation.
+    if (a.allocation != b.allocation && !(a.allocation->exposed && b.allocation->exposed)) return false;
+    const std::uint64_t start_of_a = start_of(a).address();
+    const std::uint64_t start_of_b = start_of(b).address();
+    return start_of_a < start_of_b + b.bytes && start_of_b < start_of_a + a.bytes;
 }
 
 }  // namespace lanewise::detail

@@ -1,6 +1,7 @@
 #include "runtime/allocation.hpp"
 #include "runtime/device_state.hpp"
 #include "runtime/event_state.hpp"
+#include "runtime/exposed_streams.hpp"
 #include "runtime/pending_wait.hpp"
 #include "runtime/recording_state.hpp"
 #include "runtime/stream_state.hpp"
@@ -19,7 +20,11 @@ template <class T>
 void release(T* object) noexcept {
     if (!object->drop_reference()) return;
     std::unique_ptr<T> last(object);
-    if constexpr (std::is_same_v<T, Allocation>) object->device.dropped().add(std::move(last));
+    if constexpr (std::is_same_v<T, StreamState>) forget_stream(*object);
+    if constexpr (std::is_same_v<T, Allocation>) {
+        note_foreign_writes(*object);
+        object->device.dropped().add(std::move(last));
+    }
 }
 
 template void retain(Allocation*) noexcept;

@@ -15,6 +15,13 @@ public:
     Counted& operator=(const Counted&) = delete;
 
     void add_reference() { references_.fetch_add(1, std::memory_order_relaxed); }
+    /// Fails for an object that is on its way to being destroyed.
+    bool add_reference_if_alive() {
+        std::size_t count = references_.load(std::memory_order_relaxed);
+        while (count != 0 && !references_.compare_exchange_weak(count, count + 1, std::memory_order_relaxed)) {
+        }
+        return count != 0;
+    }
     /// Whether it was the last.
     bool drop_reference() { return references_.fetch_sub(1, std::memory_order_acq_rel) == 1; }
 

@@ -21,9 +21,16 @@ Result<const LoadedKernel*> KernelTable::find(const KernelInfo& kernel, std::uin
 }
 
 const LoadedKernel* KernelTable::find_loaded(const KernelInfo& kernel) {
+    auto& recent = recent_[reinterpret_cast<std::uintptr_t>(&kernel) % recent_.size()];
+    if (const LoadedKernel* loaded = recent.load(std::memory_order_acquire);
+        loaded != nullptr && loaded->info == &kernel) {
+        return loaded;
+    }
     const std::scoped_lock lock(mutex_);
     const auto found = kernels_.find(&kernel);
-    return found == kernels_.end() ? nullptr : &found->second;
+    if (found == kernels_.end()) return nullptr;
+    recent.store(&found->second, std::memory_order_release);
+    return &found->second;
 }
 
 Result<const KernelImage*> KernelTable::best_image(const KernelInfo& kernel) const {

@@ -3,6 +3,8 @@
 
 #include "runtime/backend.hpp"
 
+#include <array>
+#include <atomic>
 #include <cstdint>
 #include <memory>
 #include <mutex>
@@ -36,6 +38,8 @@ private:
     std::mutex mutex_;
     std::unordered_map<const KernelInfo*, LoadedKernel> kernels_;
     std::vector<const LoadedKernel*> in_tag_order_;
+    /// Those found last, by a hash of their KernelInfo's address, so that a launch takes no lock here.
+    std::array<std::atomic<const LoadedKernel*>, 251> recent_{};
 };
 
 }  // namespace lanewise::detail

@@ -13,11 +13,14 @@ enum class Status : unsigned {
     out_of_memory = 2,
     deinitialized = 4,
     no_device = 100,
+    invalid_context = 201,
+    no_binary_for_gpu = 209,
     ecc_uncorrectable = 214,
     invalid_ptx = 218,
     nvlink_uncorrectable = 220,
     unsupported_ptx_version = 222,
     contained = 226,
+    invalid_handle = 400,
     not_ready = 600,
     illegal_address = 700,
     launch_timeout = 702,
@@ -48,7 +51,18 @@ enum class DeviceAttribute : unsigned {
     compute_capability_minor = 76,
     max_shared_memory_per_block_optin = 97,
 };
-enum class FunctionAttribute : unsigned { max_dynamic_shared_size_bytes = 8 };
+enum class FunctionAttribute : unsigned {
+    max_threads_per_block = 0,
+    shared_size_bytes = 1,
+    max_dynamic_shared_size_bytes = 8,
+};
+enum class PointerAttribute : unsigned {
+    memory_type = 2,
+    is_managed = 8,
+    device_ordinal = 9,
+    range_start = 11,
+    range_size = 12,
+};
 enum class JitOption : unsigned { error_log_buffer = 5, error_log_buffer_size_bytes = 6 };
 enum class CaptureMode : unsigned { relaxed = 2 };
 enum class LaunchAttributeId : unsigned { programmatic_stream_serialization = 6 };
@@ -56,6 +70,7 @@ enum class LaunchAttributeId : unsigned { programmatic_stream_serialization = 6 
 inline constexpr unsigned stream_non_blocking = 1;
 inline constexpr unsigned event_disable_timing = 2;
 inline constexpr unsigned host_alloc_device_map = 2;
+inline constexpr unsigned memory_type_device = 2;
 
 /// CUlaunchAttribute, whose value is a union of 64 bytes.
 struct LaunchAttribute {
@@ -96,6 +111,7 @@ struct Api {
     Status (*cuMemHostAlloc)(void** block, std::size_t bytes, unsigned flags);
     Status (*cuMemHostGetDevicePointer_v2)(Address* address, void* block, unsigned flags);
     Status (*cuMemFreeHost)(void* block);
+    Status (*cuPointerGetAttributes)(unsigned count, PointerAttribute* attributes, void** values, Address address);
     Status (*cuMemsetD8Async)(Address to, unsigned char value, std::size_t bytes, StreamHandle stream);
     Status (*cuMemcpyHtoDAsync_v2)(Address to, const void* from, std::size_t bytes, StreamHandle stream);
     Status (*cuMemcpyDtoHAsync_v2)(void* to, Address from, std::size_t bytes, StreamHandle stream);
@@ -105,6 +121,7 @@ struct Api {
                                  void** values);
     Status (*cuModuleUnload)(ModuleHandle module);
     Status (*cuModuleGetFunction)(FunctionHandle* function, ModuleHandle module, const char* name);
+    Status (*cuFuncGetAttribute)(int* value, FunctionAttribute attribute, FunctionHandle function);
     Status (*cuFuncSetAttribute)(FunctionHandle function, FunctionAttribute attribute, int value);
     Status (*cuLaunchKernel)(FunctionHandle function, unsigned grid_x, unsigned grid_y, unsigned grid_z,
                              unsigned block_x, unsigned block_y, unsigned block_z, unsigned shared_bytes,
@@ -114,6 +131,7 @@ struct Api {
 
     Status (*cuStreamCreate)(StreamHandle* stream, unsigned flags);
     Status (*cuStreamDestroy_v2)(StreamHandle stream);
+    Status (*cuStreamGetCtx)(StreamHandle stream, ContextHandle* context);
     Status (*cuStreamQuery)(StreamHandle stream);
     Status (*cuStreamSynchronize)(StreamHandle stream);
     Status (*cuStreamWaitEvent)(StreamHandle stream, EventHandle event, unsigned flags);

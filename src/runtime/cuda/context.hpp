@@ -32,8 +32,19 @@ public:
         ContextHandle current = nullptr;
         api.cuCtxGetCurrent(&current);
         if (current != handle_) api.cuCtxSetCurrent(handle_);
+        entered_last_ = handle_;
         return api;
     }
+
+    /// `launch(enter())`, without asking the driver where this thread entered this context last. If another library
+    /// has switched since, the driver either goes by the stream's context or refuses, and then it is tried again.
+    template <class Launch>
+    [[nodiscard]] Status launch_on(StreamHandle stream, const Launch& launch) const {
+        if (entered_last_ == handle_ && stream != nullptr && launch(api) == Status::success) return Status::success;
+        return launch(enter());
+    }
+
+    [[nodiscard]] ContextHandle handle() const { return handle_; }
 
     /// `action` completes "could not ...".
     [[nodiscard]] Result<void> check(Status status, std::string_view action) const {
@@ -53,6 +64,8 @@ public:
     std::shared_mutex capture_mutex;
 
 private:
+    static inline thread_local ContextHandle entered_last_ = nullptr;
+
     ContextHandle handle_;
     std::mutex words_mutex_;
     std::vector<FaultWord> free_words_;
@@ -76,6 +89,8 @@ public:
     [[nodiscard]] Handle get() const { return handle_; }
     /// For the call that creates the object.
     Handle* out() { return &handle_; }
+    /// For an object that is another's to destroy.
+    void disown() { handle_ = {}; }
 
 private:
     static constexpr bool may_wait_for_device =

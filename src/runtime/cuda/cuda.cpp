@@ -61,6 +61,7 @@ public:
         return {};
     }
 
+    Context& context() { return context_; }
     [[nodiscard]] const DeviceInfo& info() const override { return card_.info; }
 
     Result<std::size_t> free_memory() override {
@@ -145,5 +146,7 @@ Result<std::unique_ptr<detail::Backend>> open_backend(std::uint32_t ordinal) {
     LW_TRY(backend->start());
     return backend;
 }
+
+Context& context_of(detail::Backend& backend) { return static_cast<Backend&>(backend).context(); }
 
 }  // namespace lanewise::cuda

@@ -16,4 +16,8 @@ inline constexpr std::uint32_t oldest_capability = 75;
 std::vector<DeviceInfo> list_devices();
 Result<std::unique_ptr<detail::Backend>> open_backend(std::uint32_t ordinal);
 
+class Context;
+/// `backend` came from `open_backend`.
+Context& context_of(detail::Backend& backend);
+
 }  // namespace lanewise::cuda

@@ -42,6 +42,7 @@ const char* bind_symbols(Api& api, void* (*find)(void*, const char*), void* libr
     LW_REQUIRE(cuMemHostAlloc);
     LW_REQUIRE(cuMemHostGetDevicePointer_v2);
     LW_REQUIRE(cuMemFreeHost);
+    LW_REQUIRE(cuPointerGetAttributes);
     LW_REQUIRE(cuMemsetD8Async);
     LW_REQUIRE(cuMemcpyHtoDAsync_v2);
     LW_REQUIRE(cuMemcpyDtoHAsync_v2);
@@ -49,10 +50,12 @@ const char* bind_symbols(Api& api, void* (*find)(void*, const char*), void* libr
     LW_REQUIRE(cuModuleLoadDataEx);
     LW_REQUIRE(cuModuleUnload);
     LW_REQUIRE(cuModuleGetFunction);
+    LW_REQUIRE(cuFuncGetAttribute);
     LW_REQUIRE(cuFuncSetAttribute);
     LW_REQUIRE(cuLaunchKernel);
     LW_REQUIRE(cuStreamCreate);
     LW_REQUIRE(cuStreamDestroy_v2);
+    LW_REQUIRE(cuStreamGetCtx);
     LW_REQUIRE(cuStreamQuery);
     LW_REQUIRE(cuStreamSynchronize);
     LW_REQUIRE(cuStreamWaitEvent);

@@ -13,8 +13,10 @@ constexpr std::uint64_t most_blocks = 0x7FFF'FFFF;
 /// Before Hopper there is no instruction to wait with, so an image built for less must never start early.
 constexpr std::uint32_t first_level_that_overlaps = 90;
 
-struct Program final : detail::Program {
+struct Program final : Launchable {
     explicit Program(OwnedModule loaded) : module(std::move(loaded)) {}
+    Result<void> issue(const Context& context, StreamHandle stream, const detail::KernelCall& call,
+                       bool may_overlap) const override;
 
     OwnedModule module;
     FunctionHandle function = nullptr;
@@ -25,33 +27,34 @@ struct Program final : detail::Program {
     bool overlaps = false;
 };
 
-Result<OwnedModule> compile(Context& context, const detail::KernelInfo& kernel, const detail::KernelImage& image) {
+}  // namespace
+
+Result<OwnedModule> load_module(Context& context, const void* code, std::uint32_t ptx_version, std::string_view subject,
+                                std::string_view other_remedy) {
     std::string log(8 << 10, '\0');
     JitOption options[] = {JitOption::error_log_buffer, JitOption::error_log_buffer_size_bytes};
     void* values[] = {log.data(), reinterpret_cast<void*>(log.size() - 1)};
     OwnedModule module(context);
     const Status status = [&] {
         const std::shared_lock lock(context.capture_mutex);
-        return context.enter().cuModuleLoadDataEx(module.out(), image.code, 2, options, values);
+        return context.enter().cuModuleLoadDataEx(module.out(), code, 2, options, values);
     }();
     if (status == Status::success) return module;
 
     const int served = driver_version(context.api);
-    const int needed = release_for_ptx(image.ptx_version);
+    const int needed = ptx_version != 0 ? release_for_ptx(ptx_version) : 0;
     if (status == Status::unsupported_ptx_version || (status == Status::invalid_ptx && served < needed)) {
         return failure(ErrorKind::unsupported,
-                       "launch: kernel {} is in PTX {}.{}, which needs a driver for CUDA {} or later, but this NVIDIA "
-                       "driver serves CUDA {}; update the driver, or use the cpu device",
-                       kernel.name, image.ptx_version / 10, image.ptx_version % 10, release_name(needed),
-                       release_name(served));
+                       "{} is in PTX {}.{}, which needs a driver for CUDA {} or later, but this NVIDIA driver "
+                       "serves CUDA {}; update the driver, or use {}",
+                       subject, ptx_version / 10, ptx_version % 10, release_name(needed), release_name(served),
+                       other_remedy);
     }
-    const Error error = context.error(status, text("load kernel {}", kernel.name));
+    const Error error = context.error(status, text("load {}", subject));
     log.resize(log.find('\0'));
     if (log.empty()) return std::unexpected(error);
     return failure(error.kind(), "{}; the driver's compiler said:\n{}", error.message(), log);
 }
-
-}  // namespace
 
 int release_for_ptx(std::uint32_t ptx_version) {
     // PTX M.N came with CUDA (M + 4).N, but for 8.6 to 8.8, which each came one release later.
@@ -70,7 +73,8 @@ Result<std::unique_ptr<detail::Program>> load_program(Context& context, const de
                        "make its shared arrays smaller",
                        kernel.name, image.memory_bytes, context.name, shared_limit);
     }
-    auto program = std::make_unique<Program>(LW_TRY(compile(context, kernel, image)));
+    auto program = std::make_unique<Program>(
+        LW_TRY(load_module(context, image.code, image.ptx_version, text("kernel {}", kernel.name), "the cpu device")));
     const Api& api = context.enter();
     const std::string action = text("load kernel {}", kernel.name);
     {
@@ -93,29 +97,27 @@ Result<std::unique_ptr<detail::Program>> load_program(Context& context, const de
     return program;
 }
 
-Result<void> issue(const Context& context, StreamHandle stream, const detail::KernelCall& call, bool may_overlap) {
-    const auto& program = static_cast<const Program&>(*call.program);
-    const std::uint64_t blocks = (std::uint64_t{call.count} + program.count_per_block - 1) / program.count_per_block;
+Result<void> Program::issue(const Context& context, StreamHandle stream, const detail::KernelCall& call,
+                            bool may_overlap) const {
+    const std::uint64_t blocks = (std::uint64_t{call.count} + count_per_block - 1) / count_per_block;
     if (blocks > most_blocks) {
         return failure(ErrorKind::unsupported,
-                       "launch: {} groups for kernel {} are more than CUDA's {}; use larger groups", blocks,
-                       program.name, most_blocks);
+                       "launch: {} groups for kernel {} are more than CUDA's {}; use larger groups", blocks, name,
+                       most_blocks);
     }
     const auto grid = static_cast<unsigned>(blocks);
     // The entry's one parameter is the whole argument block, which the driver copies.
     void* parameters[] = {const_cast<std::byte*>(call.arguments.data())};
-    const Api& api = context.enter();
-    Status status{};
-    if (may_overlap && program.overlaps) {
+    const Status status = context.launch_on(stream, [&](const Api& api) {
+        if (!may_overlap || !overlaps) {
+            return api.cuLaunchKernel(function, grid, 1, 1, threads, 1, 1, shared_bytes, stream, parameters, nullptr);
+        }
         LaunchAttribute overlap{.id = LaunchAttributeId::programmatic_stream_serialization, .value = 1};
-        const LaunchConfig config{{grid, 1, 1}, {program.threads, 1, 1}, program.shared_bytes, stream, &overlap, 1};
-        status = api.cuLaunchKernelEx(&config, program.function, parameters, nullptr);
-    } else {
-        status = api.cuLaunchKernel(program.function, grid, 1, 1, program.threads, 1, 1, program.shared_bytes, stream,
-                                    parameters, nullptr);
-    }
+        const LaunchConfig config{{grid, 1, 1}, {threads, 1, 1}, shared_bytes, stream, &overlap, 1};
+        return api.cuLaunchKernelEx(&config, function, parameters, nullptr);
+    });
     if (status == Status::success) return {};
-    return std::unexpected(context.error(status, text("launch kernel {}", program.name)));
+    return std::unexpected(context.error(status, text("launch kernel {}", name)));
 }
 
 }  // namespace lanewise::cuda

@@ -17,12 +17,28 @@ Result<std::unique_ptr<Queue>> Queue::create(Context& context) {
     return std::make_unique<Queue>(context, std::move(stream), fault);
 }
 
+Result<std::unique_ptr<Queue>> Queue::borrow(Context& context, StreamHandle stream) {
+    const FaultWord fault = LW_TRY(context.take_fault_word());
+    OwnedStream borrowed(context);
+    *borrowed.out() = stream;
+    auto queue = std::make_unique<Queue>(context, std::move(borrowed), fault);
+    queue->borrowed_ = true;
+    return queue;
+}
+
 Queue::Queue(Context& context, OwnedStream stream, FaultWord fault)
     : context_(context), stream_(std::move(stream)), fault_(fault), staging_(context, stream_.get()) {}
 
 Queue::~Queue() {
     context_.enter().cuStreamSynchronize(stream_.get());
     context_.give_back(fault_);
+    if (borrowed_) stream_.disown();
+    for (const auto& release : releases_) release();
+}
+
+StreamHandle Queue::expose() {
+    exposed_ = true;
+    return as_barrier();
 }
 
 StreamHandle Queue::as_barrier() {
@@ -36,7 +52,7 @@ Result<void> Queue::zero(detail::Location to, std::size_t bytes) {
 
 Result<void> Queue::launch(const detail::KernelCall& call) {
     LW_TRY(issue(context_, stream_.get(), call, follows_launch_));
-    follows_launch_ = true;
+    follows_launch_ = !exposed_;
     return {};
 }
 

@@ -5,16 +5,25 @@
 #include "runtime/cuda/staging.hpp"
 
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <span>
+#include <vector>
 
 namespace lanewise::cuda {
 
 class Queue final : public detail::Queue {
 public:
     static Result<std::unique_ptr<Queue>> create(Context& context);
+    /// Over another library's stream, which it never destroys.
+    static Result<std::unique_ptr<Queue>> borrow(Context& context, StreamHandle stream);
     Queue(Context& context, OwnedStream stream, FaultWord fault);
     ~Queue() override;
+
+    /// For other libraries to queue work on. From now on no launch overlaps what is ahead of it, which may be theirs.
+    StreamHandle expose();
+    /// `release` is called once this queue has made its last use of the stream.
+    void at_end(std::function<void()> release) { releases_.push_back(std::move(release)); }
 
     Result<void> zero(detail::Location to, std::size_t bytes);
 
@@ -41,6 +50,9 @@ private:
     FaultWord fault_;
     Staging staging_;
     bool follows_launch_ = false;
+    bool exposed_ = false;
+    bool borrowed_ = false;
+    std::vector<std::function<void()>> releases_;
 };
 
 }  // namespace lanewise::cuda
