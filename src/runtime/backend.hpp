@@ -10,9 +10,11 @@
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <span>
+#include <string_view>
 #include <variant>
 #include <vector>
 
@@ -36,7 +38,10 @@ public:
 };
 
 /// A kernel's image, ready to launch.
-class Program : public Resource {};
+class Program : public Resource {
+public:
+    std::string_view label = "kernel";  ///< What a profile calls it. The text lives as long as the program.
+};
 
 /// A point in a queue. It may be destroyed before it is reached, and may outlive its queue.
 class Fence : public Resource {
@@ -46,6 +51,14 @@ public:
     virtual Result<void> wait() = 0;
     /// Both have been reached.
     virtual Result<double> seconds_since(Fence& earlier) = 0;
+    /// From here to each of `later`, which are in the order of their times. All have been reached.
+    virtual Result<std::vector<double>> seconds_until(std::span<Fence* const> later);
+};
+
+/// The fences around some work. One that could not be placed is null.
+struct Interval {
+    std::shared_ptr<Fence> start;
+    std::shared_ptr<Fence> end;
 };
 
 /// Commands, prepared to be replayed. It may be destroyed while a replay runs.
@@ -111,6 +124,8 @@ public:
     virtual Result<void> wait_for(const std::shared_ptr<Fence>& fence) = 0;
     /// Nothing in the sequence starts before the earlier work has ended.
     virtual Result<void> replay(const std::shared_ptr<Sequence>& sequence) = 0;
+    /// Calls `add`, which puts one operation on this queue, and fails only if that does.
+    virtual Result<Interval> time(const std::function<Result<void>()>& add);
 
     // These may be called at any time, and add no work on the device.
 

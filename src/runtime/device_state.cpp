@@ -10,6 +10,7 @@ namespace lanewise::detail {
 
 DeviceState::DeviceState(std::unique_ptr<Backend> backend, std::unique_ptr<Queue> default_queue)
     : backend_(std::move(backend)),
+      profiler_(profile::Profiler::start(*backend_, *default_queue)),
       kernels_(*backend_),
       default_stream_(make_counted<StreamState>(*this, std::move(default_queue))) {}
 
@@ -22,6 +23,11 @@ void DeviceState::lose(const Error& error) {
 
 Result<Shared<Allocation>> DeviceState::allocate(Place place, std::size_t bytes, const void* contents) {
     LW_TRY(usable());
+    if (profiler_ && place == Place::device && contents != nullptr && bytes > 0) {
+        Shared<Allocation> allocation = LW_TRY(allocate(place, bytes, nullptr));
+        LW_TRY(watch(profiler_->upload(*allocation->memory, {static_cast<const std::byte*>(contents), bytes})));
+        return allocation;
+    }
     dropped_.sweep();
     // A loop that allocates, launches and drops runs ahead of the device: hold it back before it takes everything.
     if (dropped_.weight() > std::min<std::size_t>(info().memory_bytes / 8, 1 << 30)) dropped_.drain();

@@ -4,6 +4,7 @@
 #include "runtime/backend.hpp"
 #include "runtime/dropped_allocations.hpp"
 #include "runtime/kernel_table.hpp"
+#include "runtime/profile/profiler.hpp"
 
 #include <atomic>
 #include <cstddef>
@@ -21,6 +22,8 @@ public:
     [[nodiscard]] const DeviceInfo& info() const { return backend_->info(); }
     [[nodiscard]] Backend& backend() const { return *backend_; }
     [[nodiscard]] StreamState& default_stream() const { return *default_stream_; }
+    /// Null unless the process is being profiled.
+    [[nodiscard]] profile::Profiler* profiler() const { return profiler_.get(); }
     KernelTable& kernels() { return kernels_; }
     DroppedAllocations& dropped() { return dropped_; }
 
@@ -48,6 +51,7 @@ private:
     void lose(const Error& error);
 
     std::unique_ptr<Backend> backend_;
+    std::unique_ptr<profile::Profiler> profiler_;
     KernelTable kernels_;
     DroppedAllocations dropped_;
     Shared<StreamState> default_stream_;

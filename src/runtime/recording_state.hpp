@@ -20,11 +20,20 @@ struct RecordedBuffer {
 };
 using RecordedBuffers = std::unordered_map<const Allocation*, RecordedBuffer>;
 
+struct RecordedCommands {
+    std::vector<Command> list;
+    // What the calls in `list` point at.
+    std::vector<ArgumentCopy> arguments;
+    std::vector<std::vector<ViewBinding>> views;
+    std::vector<std::shared_ptr<const Program>> programs;
+};
+
 /// A replay stores one number here and visits no buffer: a buffer asks its recordings when it needs to know.
 class RecordingState : public Counted {
 public:
     /// `sequence` is null where nothing was recorded.
-    RecordingState(StreamState& stream, std::shared_ptr<Sequence> sequence, RecordedBuffers buffers);
+    RecordingState(StreamState& stream, std::shared_ptr<Sequence> sequence, RecordedBuffers buffers,
+                   RecordedCommands commands);
     ~RecordingState();
 
     Result<void> replay();
@@ -34,8 +43,11 @@ public:
     [[nodiscard]] std::uint64_t last_replay() const { return last_replay_.load(); }
 
 private:
+    Result<void> issue(Queue& queue) const;
+
     Shared<StreamState> stream_;
     RecordedBuffers buffers_;
+    RecordedCommands commands_;  ///< For a profile, which issues them one by one to time each.
     std::shared_ptr<Sequence> sequence_;
     std::atomic<std::uint64_t> last_replay_ = 0;
 };
@@ -52,7 +64,7 @@ public:
 
     void add_launch(KernelCall call);
     /// For a program that, unlike a C++ kernel's, might not outlive the recorder.
-    void hold(std::shared_ptr<const Program> program) { programs_.push_back(std::move(program)); }
+    void hold(std::shared_ptr<const Program> program) { commands_.programs.push_back(std::move(program)); }
     void add_copy(Region to, Region from);
     Result<Shared<RecordingState>> finish();
 
@@ -61,11 +73,7 @@ private:
 
     Shared<StreamState> stream_;
     pthread_t thread_ = ::pthread_self();
-    std::vector<Command> commands_;
-    // What the calls in `commands_` point at.
-    std::vector<ArgumentCopy> arguments_;
-    std::vector<std::vector<ViewBinding>> views_;
-    std::vector<std::shared_ptr<const Program>> programs_;
+    RecordedCommands commands_;
     RecordedBuffers buffers_;
 };
 

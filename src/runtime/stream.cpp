@@ -42,8 +42,11 @@ Result<void> Stream::write_bytes(detail::Region to, std::span<const std::byte> b
                        bytes.size() / element_bytes, to.bytes / element_bytes);
     }
     if (bytes.empty()) return {};
-    return state_->enqueue([&](detail::Queue& queue) { return queue.write(start_of(to), bytes); },
-                           [&](std::uint64_t sequence) { to.allocation->note_use(*state_, sequence, true); });
+    const auto write = [&](detail::Queue& queue) {
+        return profile::timed(state_->device.profiler(), queue, profile::upload_of(bytes.size()),
+                              [&] { return queue.write(start_of(to), bytes); });
+    };
+    return state_->enqueue(write, [&](std::uint64_t sequence) { to.allocation->note_use(*state_, sequence, true); });
 }
 
 Result<Event> Stream::mark() const {

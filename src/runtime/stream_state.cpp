@@ -31,7 +31,7 @@ Result<void> StreamState::launch(const KernelCall& call) {
         recording->add_launch(call);
         return {};
     }
-    return enqueue([&](Queue& queue) { return queue.launch(call); },
+    return enqueue([&](Queue& queue) { return profile::issue(device.profiler(), queue, call); },
                    [&](std::uint64_t sequence) {
                        for (const ViewBinding& view : call.views) {
                            view.region.allocation->note_use(*this, sequence, view.access != Access::read);
@@ -41,11 +41,14 @@ Result<void> StreamState::launch(const KernelCall& call) {
 
 Result<void> StreamState::copy(Region to, Region from) {
     if (to.bytes == 0) return {};
-    return enqueue([&](Queue& queue) { return queue.copy({start_of(to), start_of(from), to.bytes}); },
-                   [&](std::uint64_t sequence) {
-                       to.allocation->note_use(*this, sequence, true);
-                       from.allocation->note_use(*this, sequence, false);
-                   });
+    return enqueue(
+        [&](Queue& queue) {
+            return profile::issue(device.profiler(), queue, Copy{start_of(to), start_of(from), to.bytes});
+        },
+        [&](std::uint64_t sequence) {
+            to.allocation->note_use(*this, sequence, true);
+            from.allocation->note_use(*this, sequence, false);
+        });
 }
 
 Result<Shared<EventState>> StreamState::mark() {
@@ -70,7 +73,11 @@ Result<void> StreamState::read(Region from, void* destination) {
     if (from.bytes > 0) {
         const std::scoped_lock lock(order_);
         sequence = issued_.load();
-        LW_TRY(device.watch(queue_->read({static_cast<std::byte*>(destination), from.bytes}, start_of(from))));
+        LW_TRY(device.watch(profile::timed(device.profiler(), *queue_, profile::download_of(from.bytes), [&] {
+            return queue_->read({static_cast<std::byte*>(destination), from.bytes}, start_of(from));
+        })));
+        // Nothing else would wait for the fence that follows the read.
+        if (device.profiler() != nullptr) LW_TRY(device.watch(queue_->finish()));
     }
     return report(sequence);
 }
@@ -86,6 +93,7 @@ Result<void> StreamState::report(std::uint64_t sequence) {
     raise_to(ended_, sequence);
     const std::uint64_t fault = queue_->take_fault();
     raise_to(reported_, sequence);
+    if (profile::Profiler* profiler = device.profiler()) profiler->collect();
     device.dropped().sweep();
     if (fault != 0) return std::unexpected(device.kernels().describe_fault(fault));
     return {};
