@@ -13,6 +13,7 @@ Result<const LoadedKernel*> KernelTable::find(const KernelInfo& kernel, std::uin
 
     const KernelImage* image = LW_TRY(best_image(kernel));
     std::unique_ptr<Program> program = LW_TRY(backend_.load(kernel, *image, group_size));
+    program->label = kernel.name;
     const std::scoped_lock lock(mutex_);
     LoadedKernel& loaded = kernels_[&kernel];
     in_tag_order_.push_back(&loaded);

@@ -45,11 +45,13 @@ Result<void> read_own_flag(llvm::StringRef word, CommandLine& command) {
         command.architecture = value;
     } else if (name == "--lanewise-emit" && is_one_of(value, "ir ptx wgsl")) {
         command.stage = value == "ir" ? Stage::ir : value == "ptx" ? Stage::ptx : Stage::wgsl;
+    } else if (name == "--lanewise-emit" && value == "ptx-images") {
+        command.stage = Stage::ptx_images;
     } else {
-        return failure(
-            ErrorKind::invalid_argument,
-            "'{}' is not one of --lanewise-targets=LIST, --lanewise-emit=ir|ptx|wgsl and --lanewise-arch=TARGET",
-            word.str());
+        return failure(ErrorKind::invalid_argument,
+                       "'{}' is not one of --lanewise-targets=LIST, --lanewise-emit=ir|ptx|ptx-images|wgsl and "
+                       "--lanewise-arch=TARGET",
+                       word.str());
     }
     return {};
 }

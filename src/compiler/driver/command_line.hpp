@@ -8,7 +8,7 @@
 
 namespace lanewise::compiler {
 
-enum class Stage : std::uint8_t { object, ir, ptx, wgsl };
+enum class Stage : std::uint8_t { object, ir, ptx, ptx_images, wgsl };
 
 struct CommandLine {
     enum class Role : std::uint8_t {

@@ -72,6 +72,24 @@ Result<std::string> text_of(const Image& image) {
     return wgsl_interface::whole_module(image.wgsl, wgsl_interface::Dialect::standard);
 }
 
+/// For each target, the image that such a GPU would load, under a line that gives what its PTX does not say.
+std::string list_ptx_images(const Launch& launch, const BuiltKernel& kernel, llvm::ArrayRef<Target> targets) {
+    std::string listing;
+    const TargetImage* serving = nullptr;
+    for (const Target& target : targets) {
+        const auto own =
+            llvm::find_if(kernel.images, [&](const TargetImage& built) { return built.target.name == target.name; });
+        if (own != kernel.images.end() && own->refusal.empty()) {
+            serving = &*own;
+        } else if (serving == nullptr || target.name.ends_with('a')) {
+            continue;
+        }
+        listing += text("// lanewise image: {} {} {} {}\n{}\n", target.name, serving->image.threads_per_group,
+                        serving->image.memory_bytes, launch.name, serving->image.ptx);
+    }
+    return listing;
+}
+
 }  // namespace
 
 Result<void> embed_kernels(llvm::Module& host, const CommandLine& command) {
@@ -107,6 +125,8 @@ Result<std::string> list_kernels(llvm::Module& host, const CommandLine& command)
         if (lowest == kernel.images.end()) {
             llvm::errs() << text("{}: note: '{}' is left out: {}\n", to_string(launch.location), launch.name,
                                  kernel.images.front().refusal);
+        } else if (command.stage == Stage::ptx_images) {
+            listing += list_ptx_images(launch, kernel, targets);
         } else {
             listing +=
                 text("{} lanewise kernel: {}\n{}\n", is_ir ? ";" : "//", launch.name, LW_TRY(text_of(lowest->image)));

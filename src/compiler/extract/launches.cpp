@@ -43,44 +43,68 @@ const llvm::Function* last_callee(const llvm::Function* caller, llvm::StringRef 
     return last;
 }
 
-/// The class of a member function, without its namespaces.
-std::string class_of(const llvm::Function& member) {
+/// The namespaces, functions and classes around a function, outermost first. A return type counts as one more.
+std::vector<std::string> scopes_of(const llvm::Function& member) {
     const std::string mangled = member.getName().str();
     llvm::ItaniumPartialDemangler demangler;
-    if (demangler.partialDemangle(mangled.c_str())) return {};
-    const std::unique_ptr<char, decltype(&std::free)> scope(demangler.getFunctionDeclContextName(nullptr, nullptr),
-                                                            &std::free);
-    const std::string_view name = scope != nullptr ? scope.get() : "";
+    if (demangler.partialDemangle(mangled.c_str())) return {""};
+    const std::unique_ptr<char, decltype(&std::free)> context(demangler.getFunctionDeclContextName(nullptr, nullptr),
+                                                              &std::free);
+    std::vector<std::string> scopes(1);
     int depth = 0;
-    for (std::size_t end = name.size(); end > 0; --end) {
-        const char letter = name[end - 1];
-        depth += static_cast<int>(letter == '>' || letter == ')') - static_cast<int>(letter == '<' || letter == '(');
-        if (depth == 0 && letter == ':') return std::string(name.substr(end));
+    for (const char letter : llvm::StringRef(context.get())) {
+        depth += static_cast<int>(llvm::StringRef("<([").contains(letter));
+        depth = std::max(depth - static_cast<int>(llvm::StringRef(">)]").contains(letter)), 0);
+        if (depth > 0 || (letter != ':' && letter != ' ')) {
+            scopes.back() += letter;
+        } else if (!scopes.back().empty()) {
+            scopes.emplace_back();
+        }
     }
-    return std::string(name);
+    return scopes;
 }
 
-/// Follows Launcher::entry through Launcher::call to the user's callable.
-std::string kernel_name(const llvm::Function& entry) {
-    const llvm::Function* callable = last_callee(last_callee(&entry, "call"), "operator()");
-    if (callable == nullptr) return "kernel";
-    std::string type = class_of(*callable);
-    if (type.starts_with("FunctionKernel<")) {
-        const llvm::Function* function = last_callee(callable, "");
-        if (function == nullptr) return type;
-        if (!function->getSubprogram()->getName().starts_with("__invoke")) {
-            return function->getSubprogram()->getName().str();
-        }
-    } else if (!type.empty() && (llvm::isAlpha(type.front()) || type.front() == '_')) {
-        return type;
+bool is_named(llvm::StringRef scope) {
+    return !scope.empty() && (llvm::isAlpha(scope.front()) || scope.front() == '_');
+}
+
+/// The nearest scope that has a name of its own, with its template arguments and without its parameters.
+std::string enclosing_name(llvm::ArrayRef<std::string> scopes) {
+    for (const llvm::StringRef scope : llvm::reverse(scopes)) {
+        if (!is_named(scope) || scope == "const" || scope.starts_with("operator()")) continue;
+        int depth = 0;
+        const auto in_name = [&](char letter) {
+            depth += static_cast<int>(letter == '<') - static_cast<int>(letter == '>');
+            return depth > 0 || (letter != '(' && letter != '[');
+        };
+        return scope.take_while(in_name).str();
+    }
+    return {};
+}
+
+/// Follows Launcher::entry through Launcher::call to the user's callable, and sets `name` and `scope`.
+void name_kernel(Launch& launch) {
+    const llvm::Function* callable = last_callee(last_callee(launch.entry, "call"), "operator()");
+    launch.name = "kernel";
+    if (callable == nullptr) return;
+    launch.name = scopes_of(*callable).back();
+    if (launch.name.starts_with("FunctionKernel<")) {
+        callable = last_callee(callable, "");
+        if (callable == nullptr) return;
+        launch.name = callable->getSubprogram()->getName();
+        if (!launch.name.starts_with("__invoke")) return;
+    } else if (is_named(launch.name)) {
+        return;
     }
     const llvm::DISubprogram& lambda = *callable->getSubprogram();
-    return text("lambda at {}:{}", llvm::sys::path::filename(lambda.getFilename()).str(), lambda.getLine());
+    launch.name = text("lambda at {}:{}", llvm::sys::path::filename(lambda.getFilename()).str(), lambda.getLine());
+    launch.scope = enclosing_name(scopes_of(*callable));
 }
 
-std::string symbol_for(llvm::StringRef name, std::size_t number) {
+std::string symbol_for(const Launch& launch, std::size_t number) {
+    const std::string name = text("{} {}", launch.scope.substr(0, max_symbol_length / 2), launch.name);
     std::string symbol;
-    for (const char letter : name.take_front(max_symbol_length)) {
+    for (const char letter : llvm::StringRef(name).ltrim().take_front(max_symbol_length)) {
         if (llvm::isAlpha(letter) || (llvm::isDigit(letter) && !symbol.empty())) {
             symbol += letter;
         } else if (!symbol.empty() && symbol.back() != '_') {
@@ -100,7 +124,10 @@ std::optional<Launch> read_request(llvm::User& user) {
         return static_cast<std::uint32_t>(
             llvm::cast<llvm::ConstantInt>(request->getArgOperand(position))->getZExtValue());
     };
-    return Launch{request, entry, number(1), number(2), number(3), kernel_name(*entry), {}, launch_location(*request)};
+    Launch launch{request, entry, number(1), number(2), number(3)};
+    launch.location = launch_location(*request);
+    name_kernel(launch);
+    return launch;
 }
 
 }  // namespace
@@ -123,7 +150,7 @@ Result<std::vector<Launch>> find_launches(llvm::Module& host) {
         return std::tuple(std::string_view(launch.location.file), launch.location.line, positions[launch.entry]);
     };
     llvm::sort(launches, [&](const Launch& a, const Launch& b) { return order(a) < order(b); });
-    for (auto [number, launch] : llvm::enumerate(launches)) launch.symbol = symbol_for(launch.name, number);
+    for (auto [number, launch] : llvm::enumerate(launches)) launch.symbol = symbol_for(launch, number);
     return launches;
 }
 

@@ -18,6 +18,7 @@ struct Launch {
     std::uint32_t argument_alignment = 0;
     std::uint32_t group_size = 0;
     std::string name;         ///< The function's name, or "lambda at file.cpp:12".
+    std::string scope;        ///< For a lambda, the function that it is written in.
     std::string symbol;       ///< Unique in the module, and legal in PTX.
     SourceLocation location;  ///< A line of the user's that launches it.
 };

@@ -7,10 +7,29 @@
 #include <llvm/IR/DebugInfo.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Module.h>
+#include <llvm/Support/Path.h>
 
+#include <algorithm>
 #include <map>
 
 namespace lanewise::compiler::ptx {
+
+namespace {
+
+/// A profiler looks for the source from its own working folder, so the path is made whole.
+SourceLocation whole_location(const llvm::Instruction& instruction) {
+    SourceLocation location = user_location(instruction);
+    const llvm::DICompileUnit* unit = instruction.getDebugLoc()->getInlinedAtScope()->getSubprogram()->getUnit();
+    llvm::SmallString<256> path;
+    if (unit != nullptr && !llvm::sys::path::is_absolute(location.file)) path = unit->getDirectory();
+    llvm::sys::path::append(path, location.file);
+    // ptxas knows no escapes, so a quote would end the string.
+    std::ranges::replace(path, '"', '?');
+    location.file = path.str();
+    return location;
+}
+
+}  // namespace
 
 void keep_only_lines(llvm::Function& kernel) {
     llvm::Module& module = *kernel.getParent();
@@ -19,7 +38,7 @@ void keep_only_lines(llvm::Function& kernel) {
     for (llvm::Instruction& instruction : llvm::instructions(kernel)) {
         if (!instruction.getDebugLoc()) continue;
         const auto [entry, is_new] = known.try_emplace(instruction.getDebugLoc().get());
-        if (is_new) entry->second = user_location(instruction);
+        if (is_new) entry->second = whole_location(instruction);
         if (entry->second.line != 0) lines.emplace_back(&instruction, &entry->second);
     }
     llvm::StripDebugInfo(module);

@@ -63,7 +63,7 @@ enum class PointerAttribute : unsigned {
     range_start = 11,
     range_size = 12,
 };
-enum class JitOption : unsigned { error_log_buffer = 5, error_log_buffer_size_bytes = 6 };
+enum class JitOption : unsigned { error_log_buffer = 5, error_log_buffer_size_bytes = 6, generate_line_info = 13 };
 enum class CaptureMode : unsigned { relaxed = 2 };
 enum class LaunchAttributeId : unsigned { programmatic_stream_serialization = 6 };
 

@@ -32,12 +32,14 @@ struct Program final : Launchable {
 Result<OwnedModule> load_module(Context& context, const void* code, std::uint32_t ptx_version, std::string_view subject,
                                 std::string_view other_remedy) {
     std::string log(8 << 10, '\0');
-    JitOption options[] = {JitOption::error_log_buffer, JitOption::error_log_buffer_size_bytes};
-    void* values[] = {log.data(), reinterpret_cast<void*>(log.size() - 1)};
+    // Nsight Compute and compute-sanitizer name source lines by the line information.
+    JitOption options[] = {JitOption::error_log_buffer, JitOption::error_log_buffer_size_bytes,
+                           JitOption::generate_line_info};
+    void* values[] = {log.data(), reinterpret_cast<void*>(log.size() - 1), reinterpret_cast<void*>(1)};
     OwnedModule module(context);
     const Status status = [&] {
         const std::shared_lock lock(context.capture_mutex);
-        return context.enter().cuModuleLoadDataEx(module.out(), code, 2, options, values);
+        return context.enter().cuModuleLoadDataEx(module.out(), code, std::size(options), options, values);
     }();
     if (status == Status::success) return module;
 
