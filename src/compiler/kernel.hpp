@@ -2,6 +2,7 @@
 // What passes between the compiler's front half and its back ends.
 
 #include <lanewise/detail/abi.hpp>
+#include <lanewise/detail/cuda_kind.hpp>
 #include <lanewise/result.hpp>
 #include <lanewise/target.hpp>
 
@@ -34,6 +35,15 @@ inline constexpr std::string_view shared_section = "lanewise.shared";
 /// numbered against program order. Called at most once, just before the entry returns.
 inline constexpr std::string_view report_placeholder = "lanewise_report";
 
+/// Marks the entry of an exported kernel, whose host may give it pointers to the device's memory anywhere.
+inline constexpr std::string_view exported_attribute = "lanewise.exported";
+
+/// How hosts other than Lanewise know a kernel.
+struct ExportedKernel {
+    std::string name;
+    std::vector<detail::ExportedParameter> parameters;
+};
+
 /// One kernel, verified and flattened for one target, still with the host's triple and data layout.
 ///
 /// `entry` is `void (ptr arguments)`, what one thread runs. It is the module's only function with a body, and has one
@@ -47,9 +57,10 @@ struct Kernel {
     llvm::Function* entry = nullptr;  ///< Its name is unique in the host file, and legal in PTX.
     std::uint32_t argument_bytes = 0;
     std::uint32_t argument_alignment = 0;
-    std::uint32_t group_size = 0;       ///< 0 for a launch over indices.
-    std::uint32_t resident_groups = 0;  ///< From launch_bounds; 0 where it has none.
-    std::vector<FaultSite> sites;       ///< Site `n` is at `n - 1`.
+    std::uint32_t group_size = 0;              ///< 0 for a launch over indices.
+    std::uint32_t resident_groups = 0;         ///< From launch_bounds; 0 where it has none.
+    std::vector<FaultSite> sites;              ///< Site `n` is at `n - 1`.
+    const ExportedKernel* exported = nullptr;  ///< For PTX alone.
 };
 
 /// A back end's result. The numbers are those of detail::KernelImage.
@@ -59,6 +70,7 @@ struct Image {
     /// Defines a detail::CpuEntry under the entry's name followed by "." and the target's name. It is linked into the
     /// host module, and optimised with it.
     std::unique_ptr<llvm::Module> cpu;
+    std::unique_ptr<llvm::Module> exported;  ///< In place of `ptx`, for `join_exported_ptx`.
     std::vector<FaultSite> sites;
     std::uint32_t flags = 0;
     std::uint32_t memory_bytes = 0;
@@ -70,6 +82,8 @@ struct Image {
 // An error of kind `unsupported` from a back end means that the kernel cannot exist on that target.
 
 Result<Image> emit_ptx(Kernel kernel, const Target& target, const std::string& libdevice_path);
+/// One module of the images of exported kernels, of which there is at least one.
+Result<std::string> join_exported_ptx(std::vector<Image> images, const Target& target);
 Result<Image> emit_cpu(Kernel kernel, const Target& target);
 Result<Image> emit_wgsl(Kernel kernel);
 

@@ -4,6 +4,7 @@
 #include "compiler/placeholder.hpp"
 
 #include <llvm/Analysis/ValueTracking.h>
+#include <llvm/IR/InlineAsm.h>
 #include <llvm/IR/InstIterator.h>
 
 namespace lanewise::compiler {
@@ -27,6 +28,12 @@ bool may_be_local(const llvm::Value* pointer) {
     return llvm::any_of(objects, [](const llvm::Value* object) { return llvm::isa<llvm::AllocaInst>(object); });
 }
 
+/// As `cuda::thread_index` does.
+bool reads_thread_index(const llvm::CallBase& call) {
+    const auto* assembly = llvm::dyn_cast<llvm::InlineAsm>(call.getCalledOperand());
+    return assembly != nullptr && llvm::StringRef(assembly->getAsmString()).starts_with("mov.u32 $0, %tid.");
+}
+
 Variation proved_variation(const llvm::Instruction& instruction) {
     if (llvm::isa<llvm::AtomicRMWInst, llvm::AtomicCmpXchgInst>(instruction)) return Variation::always;
     if (const auto* load = llvm::dyn_cast<llvm::LoadInst>(&instruction)) {
@@ -35,6 +42,7 @@ Variation proved_variation(const llvm::Instruction& instruction) {
     const std::optional<Placeholder> placeholder = placeholder_of(instruction);
     if (placeholder == Placeholder::local_id || placeholder == Placeholder::global_id) return Variation::always;
     const auto* call = llvm::dyn_cast<llvm::CallBase>(&instruction);
+    if (call != nullptr && reads_thread_index(*call)) return Variation::always;
     const bool may_ask_other_lanes = is_collective(instruction) || (call != nullptr && call->isInlineAsm());
     return may_ask_other_lanes ? Variation::never : Variation::with_operands;
 }

@@ -1,8 +1,10 @@
 #include "compiler/driver/translate.hpp"
 
+#include "compiler/driver/exported_module.hpp"
 #include "compiler/driver/toolchain.hpp"
 #include "compiler/embed/embed.hpp"
 #include "compiler/images.hpp"
+#include "compiler/ptx/architectures.hpp"
 #include "compiler/targets.hpp"
 #include "message/message.hpp"
 #include "wgsl_interface/bindings.hpp"
@@ -59,7 +61,9 @@ Result<std::vector<Target>> targets_to_list(const llvm::Module& host, const Comm
     const bool is_wgsl = command.stage == Stage::wgsl;
     std::string names = command.architecture;
     if (names.empty()) names = is_wgsl ? "wgsl" : command.targets;
-    std::vector<Target> targets = LW_TRY(select_targets(names, host.getTargetTriple()));
+    const bool is_architecture = command.architecture.starts_with("sm_") && !names.contains(',');
+    std::vector<Target> targets = is_architecture ? std::vector{LW_TRY(ptx::target_for_architecture(names))}
+                                                  : LW_TRY(select_targets(names, host.getTargetTriple()));
     const detail::ImageKind kind = is_wgsl ? detail::ImageKind::wgsl : detail::ImageKind::ptx;
     if (command.stage != Stage::ir) std::erase_if(targets, [&](const Target& target) { return target.kind != kind; });
     if (targets.empty()) return failure(ErrorKind::invalid_argument, "'{}' names no target with that stage", names);
@@ -115,6 +119,14 @@ Result<std::string> list_kernels(llvm::Module& host, const CommandLine& command)
     const bool is_ir = command.stage == Stage::ir;
     const std::vector<Target> targets = LW_TRY(targets_to_list(host, command));
     const std::vector<Launch> launches = LW_TRY(find_launches(host));
+    if (std::string exported = command.stage == Stage::ptx ? LW_TRY(export_kernels(host, command)) : "";
+        !exported.empty()) {
+        for (const Launch& launch : launches) {
+            llvm::errs() << text("{}: note: '{}' is left out, so that the exported kernels stand alone\n",
+                                 to_string(launch.location), launch.name);
+        }
+        return exported;
+    }
     const std::vector<BuiltKernel> kernels =
         LW_TRY(build_kernels(launches, targets, is_ir ? print_kernel : emit_image));
 

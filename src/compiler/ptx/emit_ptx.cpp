@@ -6,6 +6,7 @@
 #include "compiler/ptx/arguments.hpp"
 #include "compiler/ptx/atomics.hpp"
 #include "compiler/ptx/entry.hpp"
+#include "compiler/ptx/exported_entry.hpp"
 #include "compiler/ptx/globals.hpp"
 #include "compiler/ptx/libdevice.hpp"
 #include "compiler/ptx/lines.hpp"
@@ -21,6 +22,7 @@
 #include "message/message.hpp"
 
 #include <llvm/IR/Verifier.h>
+#include <llvm/Linker/Linker.h>
 
 namespace lanewise::compiler {
 
@@ -48,6 +50,11 @@ std::string negate_by_multiplying(std::string ptx) {
     return ptx;
 }
 
+std::string print(llvm::Module& module, const Target& target, std::uint32_t version) {
+    insist_on_valid(module);
+    return negate_by_multiplying(declare_target(print_ptx(module, *create_machine(target, version)), target, version));
+}
+
 Result<Image> compile(Kernel& kernel, const Target& target, const std::string& libdevice_path) {
     llvm::Module& module = *kernel.module;
     const auto machine = create_machine(target, lowest_ptx_version(*kernel.entry, target, false));
@@ -57,7 +64,7 @@ Result<Image> compile(Kernel& kernel, const Target& target, const std::string& l
     tidy(*kernel.entry, *machine);
     forward_argument_copies(*kernel.entry);
 
-    const LaunchShape shape = build_entry(kernel);
+    const LaunchShape shape = kernel.exported != nullptr ? build_exported_entry(kernel) : build_entry(kernel);
     llvm::Function& entry = *kernel.entry;
     const bool overlaps =
         has_dependent_launch(target) && !calls_to(entry, Placeholder::wait_for_previous_launch).empty();
@@ -78,9 +85,12 @@ Result<Image> compile(Kernel& kernel, const Target& target, const std::string& l
     const std::uint32_t dynamic_shared_bytes = LW_TRY(allocate_shared_memory(module));
     const std::uint32_t version = lowest_ptx_version(entry, target, make_grid_constant_if_needed(entry));
     keep_only_lines(entry);
-    insist_on_valid(module);
+    if (kernel.exported != nullptr) {
+        LW_TRY(finish_exported_entry(kernel, dynamic_shared_bytes));
+        return Image{.exported = std::move(kernel.module), .ptx_version = version};
+    }
     return Image{
-        .ptx = negate_by_multiplying(print_ptx(module, *create_machine(target, version))),
+        .ptx = print(module, target, version),
         .sites = std::move(kernel.sites),
         .flags = (overlaps ? detail::image_overlaps_previous : 0) |
                  (target.name.ends_with('a') ? detail::image_exact_architecture : 0),
@@ -104,6 +114,24 @@ Result<Image> emit_ptx(Kernel kernel, const Target& target, const std::string& l
     // The context still owns the module, and frees it at its own end.
     [[maybe_unused]] const llvm::Module* abandoned = kernel.module.release();
     return failure(ErrorKind::unsupported, "LLVM cannot compile the kernel {} for {}: {}", name, target.name, *problem);
+}
+
+Result<std::string> join_exported_ptx(std::vector<Image> images, const Target& target) {
+    llvm::Module& joined = *images.front().exported;
+    std::uint32_t version = images.front().ptx_version;
+    std::string ptx;
+    const std::optional<std::string> problem = catch_llvm_errors(joined.getContext(), [&] {
+        for (Image& image : llvm::drop_begin(images)) {
+            version = std::max(version, image.ptx_version);
+            if (llvm::Linker::linkModules(joined, std::move(image.exported)))
+                llvm::report_fatal_error("they do not link");
+        }
+        ptx = ptx::print(joined, target, version);
+    });
+    if (!problem) return ptx;
+    [[maybe_unused]] const llvm::Module* abandoned = images.front().exported.release();
+    return failure(ErrorKind::unsupported, "LLVM cannot compile the exported kernels for {}: {}", target.name,
+                   *problem);
 }
 
 }  // namespace lanewise::compiler

@@ -1,5 +1,6 @@
 #include "compiler/ptx/machine.hpp"
 
+#include "compiler/ptx/architectures.hpp"
 #include "message/message.hpp"
 
 #include <llvm/Analysis/TargetLibraryInfo.h>
@@ -13,6 +14,7 @@ namespace lanewise::compiler::ptx {
 namespace {
 
 constexpr const char* triple = "nvptx64-nvidia-cuda";
+constexpr std::uint32_t newest_version_in_llvm = 88;
 
 const llvm::Target& initialise() {
     LLVMInitializeNVPTXTargetInfo();
@@ -33,8 +35,10 @@ std::unique_ptr<llvm::TargetMachine> create_machine(const Target& target, std::u
     static const llvm::Target& back_end = initialise();
     llvm::TargetOptions options;
     options.AllowFPOpFusion = llvm::FPOpFusion::Fast;  // As nvcc does by default.
+    const std::string_view stand_in = architecture_of(target).stand_in;
     return std::unique_ptr<llvm::TargetMachine>(
-        back_end.createTargetMachine(llvm::Triple(triple), target.name, text("+ptx{}", version), options, std::nullopt,
+        back_end.createTargetMachine(llvm::Triple(triple), stand_in.empty() ? target.name : stand_in,
+                                     text("+ptx{}", std::min(version, newest_version_in_llvm)), options, std::nullopt,
                                      std::nullopt, llvm::CodeGenOptLevel::Aggressive));
 }
 
@@ -57,6 +61,16 @@ std::string print_ptx(llvm::Module& module, llvm::TargetMachine& machine) {
     }
     passes.run(module);
     return ptx.str().str();
+}
+
+std::string declare_target(std::string ptx, const Target& target, std::uint32_t version) {
+    const auto declare = [&](std::string_view directive, std::string_view value) {
+        const std::size_t start = ptx.find(directive) + directive.size();
+        ptx.replace(start, ptx.find_first_of(",\n", start) - start, value);
+    };
+    declare("\n.version ", text("{}.{}", version / 10, version % 10));
+    declare("\n.target ", target.name);
+    return ptx;
 }
 
 }  // namespace lanewise::compiler::ptx

@@ -15,4 +15,7 @@ void retarget(llvm::Module& module, const llvm::TargetMachine& machine);
 
 std::string print_ptx(llvm::Module& module, llvm::TargetMachine& machine);
 
+/// Names the architecture and the version at the head of printed PTX, where LLVM could only come close to them.
+std::string declare_target(std::string ptx, const Target& target, std::uint32_t version);
+
 }  // namespace lanewise::compiler::ptx

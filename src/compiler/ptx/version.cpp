@@ -1,5 +1,7 @@
 #include "compiler/ptx/version.hpp"
 
+#include "compiler/ptx/architectures.hpp"
+
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/IR/InlineAsm.h>
 #include <llvm/IR/InstIterator.h>
@@ -49,11 +51,6 @@ constexpr Addition additions[] = {
     {"cvt.r", ".satfinite.tf32", 86},
 };
 
-std::uint32_t version_of_architecture(const Target& target) {
-    if (target.name.ends_with('a')) return 80;
-    return target.level >= 90 ? 78 : target.level >= 80 ? 70 : 63;
-}
-
 std::uint32_t version_of_statement(llvm::StringRef statement) {
     const auto begins = [&](llvm::StringRef name) { return statement.starts_with(name); };
     if (statement.empty() || llvm::any_of(old_instructions, begins)) return 0;
@@ -70,7 +67,7 @@ std::uint32_t version_of_statement(llvm::StringRef statement) {
 }  // namespace
 
 std::uint32_t lowest_ptx_version(const llvm::Function& kernel, const Target& target, bool is_grid_constant) {
-    std::uint32_t version = std::max(version_of_architecture(target), is_grid_constant ? 77U : 0U);
+    std::uint32_t version = std::max(architecture_of(target).ptx_version, is_grid_constant ? 77U : 0U);
     for (const llvm::Instruction& instruction : llvm::instructions(kernel)) {
         const auto* call = llvm::dyn_cast<llvm::CallInst>(&instruction);
         if (call == nullptr || !call->isInlineAsm()) continue;

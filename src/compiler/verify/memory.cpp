@@ -62,9 +62,10 @@ std::optional<Diagnostic> check_memory(const llvm::Instruction& instruction, con
         return error_at(instruction, "this kernel makes an array whose size is known only at run time",
                         "use a std::array of the largest size that it needs");
     }
+    const bool is_exported = instruction.getFunction()->hasFnAttribute(exported_attribute);
     for (const Access access : accesses_of(instruction)) {
         const Pointees pointees = points_to.of(*access.address);
-        if (pointees.foreign || (pointees.data && pointees.objects.empty())) {
+        if (!is_exported && (pointees.foreign || (pointees.data && pointees.objects.empty()))) {
             return error_at(instruction, text("this kernel {} through a pointer to host memory", access.verb),
                             "capture values, not references or pointers; upload larger data with Device::upload and "
                             "pass the buffer as an argument");

@@ -1,0 +1,66 @@
+#include "compiler/driver/exported_module.hpp"
+
+#include "compiler/driver/toolchain.hpp"
+#include "compiler/extract/exports.hpp"
+#include "compiler/images.hpp"
+#include "compiler/ptx/architectures.hpp"
+#include "compiler/targets.hpp"
+#include "message/message.hpp"
+
+namespace lanewise::compiler {
+
+namespace {
+
+Result<std::vector<Target>> targets_to_try(const llvm::Module& host, const CommandLine& command) {
+    if (!command.architecture.empty()) return std::vector{LW_TRY(ptx::target_for_architecture(command.architecture))};
+    return select_targets("sm_75,sm_80,sm_90,sm_90a", host.getTargetTriple());
+}
+
+/// An error of kind `unsupported` where a kernel cannot exist on that target.
+Result<std::vector<Image>> build_exports(const llvm::Module& flattened, llvm::ArrayRef<Export> exports,
+                                         const Target& target) {
+    std::vector<Image> images;
+    for (const Export& each : exports) {
+        BuiltKernel built = build_images(flattened, each.launch, target, [&](Kernel kernel, const Target&) {
+            kernel.exported = &each.kernel;
+            return emit_ptx(std::move(kernel), target, libdevice_path());
+        });
+        if (built.failed) {
+            for (Diagnostic& diagnostic : built.diagnostics) {
+                diagnostic.notes.back().message = "the kernel is exported here";
+                llvm::errs() << to_string(diagnostic);
+            }
+            return failure(ErrorKind::invalid_argument, "cannot export '{}'", each.kernel.name);
+        }
+        if (const std::string& refusal = built.images.front().refusal; !refusal.empty()) {
+            return failure(ErrorKind::unsupported, "cannot export '{}' for {}: {}", each.kernel.name, target.name,
+                           refusal);
+        }
+        images.push_back(std::move(built.images.front().image));
+    }
+    return images;
+}
+
+}  // namespace
+
+Result<std::string> export_kernels(llvm::Module& host, const CommandLine& command) {
+    const std::vector<Export> exports = LW_TRY(find_exports(host));
+    if (exports.empty()) return std::string();
+    std::vector<Launch> launches;
+    std::string names;
+    for (const Export& each : exports) {
+        launches.push_back(each.launch);
+        names += (names.empty() ? "" : ", ") + each.kernel.name;
+    }
+    const std::unique_ptr<llvm::Module> flattened = LW_TRY(flatten_kernels(launches));
+    for (const Launch& launch : launches) flattened->getFunction(launch.symbol)->addFnAttr(exported_attribute);
+
+    const std::vector<Target> targets = LW_TRY(targets_to_try(host, command));
+    for (const Target* target = targets.data();; ++target) {
+        Result<std::vector<Image>> images = build_exports(*flattened, exports, *target);
+        if (!images && images.error().kind() == ErrorKind::unsupported && target != &targets.back()) continue;
+        return text("// lanewise kernel: {}\n{}", names, LW_TRY(join_exported_ptx(LW_TRY(std::move(images)), *target)));
+    }
+}
+
+}  // namespace lanewise::compiler
