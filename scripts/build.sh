@@ -21,21 +21,24 @@ use_tools() {
     fi
 }
 
+# A precompiled header holds the checkout's path, so hashing it would make every other checkout miss the cache.
+# With this file beside it ccache does not, and still hashes the text of each header that went into it.
+share_precompiled_headers() {
+    local header
+    find "$1" -name cmake_pch.hxx | while IFS= read -r header; do
+        [[ -e $header.pch.sum ]] || echo constant >"$header.pch.sum"
+    done
+}
+
 configure() {
-    local fresh=(--fresh) header
-    if grep --quiet --no-messages --line-regexp --fixed-strings "CMAKE_PREFIX_PATH:PATH=$tools" "$build/CMakeCache.txt" &&
+    local fresh=(--fresh)
+    if grep --quiet --no-messages --line-regexp --fixed-strings "LANEWISE_TOOLS:PATH=$tools" "$build/CMakeCache.txt" &&
         grep --quiet --line-regexp --fixed-strings "CMAKE_HOME_DIRECTORY:INTERNAL=$root" "$build/CMakeCache.txt"; then
         fresh=()
     fi
-    cmake "${fresh[@]}" -S "$root" -B "$build" -G Ninja --log-level=WARNING \
-        -DCMAKE_BUILD_TYPE=Release -DCMAKE_CXX_FLAGS_RELEASE=-O2 -DCMAKE_LINKER_TYPE=LLD \
-        -DCMAKE_C_COMPILER="$tools/bin/clang" -DCMAKE_CXX_COMPILER="$tools/bin/clang++" \
-        -DCMAKE_CXX_COMPILER_LAUNCHER="$tools/bin/ccache" -DCMAKE_PREFIX_PATH:PATH="$tools" >/dev/null
-    # A precompiled header holds the checkout's path, so hashing it would make every other checkout miss the cache.
-    # With this file beside it ccache does not, and still hashes the text of each header that went into it.
-    find "$build" -name cmake_pch.hxx | while IFS= read -r header; do
-        [[ -e $header.pch.sum ]] || echo constant >"$header.pch.sum"
-    done
+    cmake "${fresh[@]}" -S "$root" -B "$build" -G Ninja --log-level=WARNING -DCMAKE_BUILD_TYPE=Release \
+        -DLANEWISE_TOOLS:PATH="$tools" -DCMAKE_CXX_COMPILER_LAUNCHER="$tools/bin/ccache" >/dev/null
+    share_precompiled_headers "$build"
 }
 
 build_targets() {

@@ -37,10 +37,12 @@ create_environment() {
     esac && touch "$prefix/.whole"
 }
 
+environment_folder() { echo "$cache/environments/$1-$(sha256sum <"$2" | cut -c 1-12)"; }
+
 # environment NAME FILE prints the folder of the environment that FILE describes, making it if need be.
 environment() {
     local name=$1 file=$2 prefix
-    prefix=$cache/environments/$name-$(sha256sum <"$file" | cut -c 1-12)
+    prefix=$(environment_folder "$name" "$file")
     if [[ ! -e $prefix/.whole ]]; then
         mkdir -p "$cache/environments" || return
         (

@@ -2,29 +2,16 @@
 
 import re
 import shutil
-import subprocess
 import sys
 import tarfile
 import tempfile
 from pathlib import Path
 
+from binaries import install_binary, needed_libraries, output_of, version_of
+
 ROOT = Path(__file__).resolve().parent.parent
 SIZE_LIMIT = 40_000_000
 COMMAND_TESTS = ("harness.py", "generate_test.py")  # Those that need no compiler.
-GLIBC = re.compile(r"(ld-linux.*|lib(anl|c|dl|m|mvec|pthread|resolv|rt|util))\.so")
-
-
-def output_of(*command: str | Path) -> str:
-    return subprocess.run(command, stdout=subprocess.PIPE, text=True, check=True).stdout
-
-
-def needed_libraries(program: Path) -> dict[str, Path]:
-    """Every shared library that the loader would open, but glibc's, by the name that it is asked for."""
-    listing = output_of("ldd", program)
-    if missing := re.search(r"(\S+) => not found", listing):
-        sys.exit(f"{program}: cannot find {missing[1]}")
-    found = re.findall(r"^\s*(\S+) => (.+) \(0x", listing, re.MULTILINE)
-    return {name: Path(path) for name, path in found if not GLIBC.match(name)}
 
 
 def webgpu_libraries(build: Path) -> dict[str, Path]:
@@ -59,23 +46,15 @@ def choose_programs(build: Path) -> list[Path]:
     return [command, *tests, *acceptance, *executables(build / "examples")]
 
 
-def install_binary(binary: Path, destination: Path) -> None:
-    """Every binary lies one folder below the top, so one search path serves all."""
-    destination.parent.mkdir(exist_ok=True)
-    output_of("llvm-strip", "--strip-all-gnu", "-o", destination, binary)
-    destination.chmod(0o755)
-    search_path = output_of("patchelf", "--print-rpath", destination).strip()
-    if search_path not in ("$ORIGIN", "$ORIGIN/.") and needed_libraries(binary):
-        output_of("patchelf", "--force-rpath", "--set-rpath", "$ORIGIN/../lib", destination)
-
-
 def stage(build: Path, top: Path) -> None:
+    """Every binary lies one folder below the top, so one search path serves all."""
+    search_path = "$ORIGIN/../lib"
     libraries = webgpu_libraries(build)
     for program in choose_programs(build):
-        install_binary(program, top / program.relative_to(build))
+        install_binary(program, top / program.relative_to(build), search_path)
         libraries |= needed_libraries(program)
     for name, library in libraries.items():
-        install_binary(library, top / "lib" / name)
+        install_binary(library, top / "lib" / name, search_path)
     (top / "tests/cli").mkdir(parents=True)
     for name in COMMAND_TESTS:
         shutil.copy(ROOT / "tests/cli" / name, top / "tests/cli")
@@ -94,7 +73,7 @@ def main() -> None:
         top = Path(scratch, "top")
         top.mkdir()
         stage(build, top)
-        name = f"lanewise-{output_of(top / 'bin/lanewise', '--version').split()[-1]}-linux-x86_64"
+        name = f"lanewise-{version_of(top)}-linux-x86_64"
         with tarfile.open(Path(scratch, "archive"), "w:gz", compresslevel=6) as archive:
             archive.add(top, name, filter=without_owner)
         finished = Path(scratch, "archive").replace(destination / f"{name}.tar.gz")

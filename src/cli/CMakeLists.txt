@@ -16,15 +16,10 @@ set_source_files_properties(command_line.cpp PROPERTIES
     COMPILE_OPTIONS -O0)
 
 # How `run` and `build` link. Clang's configuration files would give users' programs a search path into our
-# environment, so they are left out and only their sysroot is kept. libstdc++'s debug information is 9 MB.
+# environment, so they are left out. libstdc++'s debug information is 9 MB.
 set(link_flags --no-default-config -fuse-ld=lld -static-libstdc++ -static-libgcc -pthread -ldl
     -Wl,--gc-sections,--strip-debug)
-cmake_path(GET LANEWISE_CLANG PARENT_PATH clang_folder)
-set(sysroot ${clang_folder}/../x86_64-conda-linux-gnu/sysroot)
-if(EXISTS ${sysroot})
-    list(APPEND link_flags --sysroot=${sysroot})
-endif()
-list(JOIN link_flags ")\", R\"(" quoted_link_flags)
-configure_file(toolchain.hpp.in toolchain.hpp.in @ONLY)
-file(GENERATE OUTPUT toolchain.hpp INPUT ${CMAKE_CURRENT_BINARY_DIR}/toolchain.hpp.in)
+list(JOIN link_flags "\", \"" quoted_link_flags)
+configure_file(toolchain.hpp.in toolchain.hpp @ONLY)
+add_dependencies(lanewise lanewise_libraries)
 target_include_directories(lanewise PRIVATE ${CMAKE_CURRENT_BINARY_DIR})

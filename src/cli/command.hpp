@@ -36,6 +36,7 @@ Command devices_command();
 Command generate_command();
 Command info_command();
 Command inspect_command();
+Command new_command();
 Command run_command();
 Command tokenize_command();
 

@@ -1,28 +1,15 @@
 #include "cli/compilation.hpp"
 
+#include "cli/link_line.hpp"
+#include "cli/shell_word.hpp"
 #include "formats/mapped_file.hpp"
 #include "message/message.hpp"
 #include "toolchain.hpp"
-
-#include <algorithm>
 
 namespace lanewise::cli {
 namespace {
 
 namespace fs = std::filesystem;
-
-Result<std::string> find_compiler() {
-    std::error_code error;
-    const fs::path compiler = fs::read_symlink("/proc/self/exe", error).parent_path() / "lanewise-cc";
-    for (const fs::path& needed : {compiler, fs::path(toolchain::clang), fs::path(toolchain::include_folder)}) {
-        if (fs::exists(needed, error)) continue;
-        return failure(ErrorKind::not_found,
-                       "this copy of Lanewise has no compiler ({} is missing), so it cannot compile C++; "
-                       "use the command that './dev build' makes in a source checkout",
-                       needed.string());
-    }
-    return compiler.string();
-}
 
 /// Clang reads a leading '-' as a flag and a leading '@' as a file of flags.
 std::string as_operand(const std::string& path) {
@@ -64,15 +51,35 @@ Arguments operator+(Arguments first, const Arguments& second) {
     return first;
 }
 
-/// Only a program that calls wgpu-native itself is linked to it, and so cannot start without it.
-Arguments wgpu_link_flags(const std::vector<std::string>& inputs) {
-    const auto declares_wgpu = [](const std::string& input) { return input.ends_with("/webgpu.h"); };
-    if (std::ranges::none_of(inputs, declares_wgpu)) return {};
-    const std::string folder = fs::path(toolchain::wgpu_library).parent_path();
-    return {"-L" + folder, "-lwgpu_native", "-Xlinker", "-rpath=$ORIGIN/../lib:" + folder};
+/// Defines `name` as a string, whatever bytes that holds.
+std::string string_macro(std::string_view name, std::string_view value) {
+    std::string escaped;
+    for (const unsigned char byte : value) escaped += text("\\{:03o}", byte);
+    return text("-D{}=\"{}\"", name, escaped);
 }
 
 }  // namespace
+
+Result<std::string> find_compiler() {
+    const fs::path prefix = installation::prefix();
+    const fs::path compiler = prefix / "bin/lanewise-cc";
+    std::error_code error;
+    for (const fs::path& needed : {compiler, fs::path(toolchain::include_folder) / "lanewise"}) {
+        if (fs::exists(needed, error)) continue;
+        return failure(ErrorKind::not_found,
+                       "this copy of Lanewise has no compiler ({} is missing), so it cannot compile C++; "
+                       "install it with './dev install PREFIX' or from its conda package",
+                       needed.string());
+    }
+    if (fs::exists(toolchain::clang, error)) return compiler.string();
+    const fs::path tools = installation::tools();
+    const std::string remedy = tools == prefix
+                                   ? "install the lanewise package again, with its dependencies"
+                                   : text("run './dev install' again, or: micromamba create --prefix {} --file {}",
+                                          shell_word(tools), shell_word(prefix / "share/lanewise/environment.yml"));
+    return failure(ErrorKind::not_found, "the tools that Lanewise compiles with are gone ({} is missing); {}",
+                   toolchain::clang, remedy);
+}
 
 std::vector<Option> source_options(Source& source, const std::vector<Option>& others) {
     std::vector<Option> options{
@@ -88,8 +95,12 @@ Result<Compilation> Compilation::prepare(const Source& source) {
     const std::string compiler = LW_TRY(find_compiler());
     LW_TRY(formats::MappedFile::open(source.file));
 
-    Arguments flags{"-std=c++23", "-O2", text("-I{}", toolchain::include_folder), "-idirafter",
-                    toolchain::wgpu_include_folder};
+    Arguments flags{"-std=c++23",
+                    "-O2",
+                    text("-I{}", toolchain::include_folder),
+                    "-idirafter",
+                    toolchain::wgpu_include_folder,
+                    string_macro("LANEWISE_WGPU_LIBRARY", toolchain::wgpu_library)};
     LW_TRY(add_flags(flags, "-I", source.include_folders));
     LW_TRY(add_flags(flags, "-D", source.definitions));
     flags = flags + Arguments{"-x", "c++", as_operand(source.file)};
@@ -99,7 +110,10 @@ Result<Compilation> Compilation::prepare(const Source& source) {
     Compilation compilation;
     compilation.file_ = source.file;
     compilation.command_ = Arguments{compiler} + flags;
-    compilation.inputs_ = prerequisites(rule) + Arguments{compiler, toolchain::clang} + Arguments(toolchain::libraries);
+    const Arguments sources = prerequisites(rule);
+    const LinkLine link = link_line_for(sources);
+    compilation.link_flags_ = link.flags;
+    compilation.inputs_ = sources + Arguments{compiler, toolchain::clang} + link.archives;
     return compilation;
 }
 
@@ -123,8 +137,7 @@ Result<fs::path> Compilation::make_program(const ScratchFolder& scratch) const {
     const fs::path object = scratch / "program.o";
     fs::path program = scratch / "program";
     LW_TRY(compile({}, object));
-    const Arguments link = Arguments{toolchain::clang, "-o", program, object} + wgpu_link_flags(inputs_);
-    LW_TRY(run_step(link + Arguments(toolchain::libraries) + Arguments(toolchain::link_flags), file_, "link"));
+    LW_TRY(run_step(Arguments{toolchain::clang, "-o", program, object} + link_flags_, file_, "link"));
     return program;
 }
 

@@ -15,6 +15,9 @@ struct Source {
     std::vector<std::string> definitions;
 };
 
+/// The path of lanewise-cc. Fails, with the remedy, if it or the tools that it needs are gone.
+Result<std::string> find_compiler();
+
 /// FILE, -I and -D, followed by `others`.
 std::vector<Option> source_options(Source& source, const std::vector<Option>& others);
 
@@ -32,12 +35,13 @@ public:
     /// Fails if writing `output` would destroy an input.
     Result<void> check_output(const std::string& output) const;
     Result<void> compile(const Arguments& flags, const std::filesystem::path& output) const;
-    /// Returns the path, in `scratch`, of a program that needs only the C library and the GPU's driver.
+    /// Returns the path, in `scratch`, of the program. With the core library alone, it needs only glibc and the driver.
     Result<std::filesystem::path> make_program(const ScratchFolder& scratch) const;
 
 private:
     std::string file_;
     Arguments command_;
+    Arguments link_flags_;
     std::vector<std::string> inputs_;
 };
 

@@ -1,6 +1,6 @@
 find_package(LLVM 21.1 REQUIRED CONFIG)
 find_program(LANEWISE_CLANG clang++ HINTS ${LLVM_TOOLS_BINARY_DIR} REQUIRED
-    DOC "The Clang that lanewise-cc runs; of the same release as LLVM")
+    DOC "The Clang that makes the embedded bitcode; of the same release as LLVM")
 find_file(LANEWISE_LIBDEVICE libdevice.10.bc HINTS ${LLVM_INSTALL_PREFIX} PATHS /usr/local/cuda
     PATH_SUFFIXES nvvm/libdevice REQUIRED DOC "NVIDIA's maths library, as bitcode")
 
@@ -13,10 +13,9 @@ target_precompile_headers(lanewise_compiler PRIVATE precompiled.hpp)
 # LLVM does nearly all of the work at run time, so optimising the calls into it would only slow the build.
 # Without its timestamp the precompiled header is the same on every build, as ccache needs.
 target_compile_options(lanewise_compiler PRIVATE -O0 "SHELL:-Xclang -fno-pch-timestamp")
-set_source_files_properties(driver/toolchain.cpp PROPERTIES COMPILE_DEFINITIONS
-    "LANEWISE_DEFAULT_CLANG=\"${LANEWISE_CLANG}\";LANEWISE_DEFAULT_LIBDEVICE=\"${LANEWISE_LIBDEVICE}\"")
 
 add_executable(lanewise-cc driver/main.cpp)
+add_executable(lanewise::cc ALIAS lanewise-cc)
 target_link_libraries(lanewise-cc PRIVATE lanewise_compiler)
 
 # Bodies for the C library's functions, as bitcode that lower/maths.cpp embeds.

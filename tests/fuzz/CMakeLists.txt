@@ -7,6 +7,7 @@ add_custom_target(fuzzer DEPENDS fuzz_runner lanewise_core lanewise_wgsl_interfa
 
 # fuzz.py links as `lanewise build` does, so that its programs run on another machine.
 get_directory_property(words DIRECTORY ${PROJECT_SOURCE_DIR}/src/cli DEFINITION link_flags)
+list(APPEND words --sysroot=${LANEWISE_TOOLS}/x86_64-conda-linux-gnu/sysroot -Wl,-rpath,${LANEWISE_TOOLS}/lib)
 foreach(library fuzz_runner lanewise_core lanewise_wgsl_interface lanewise_message)
     list(APPEND words $<TARGET_FILE:${library}>)
 endforeach()

@@ -1,5 +1,6 @@
 #include "compiler/driver/toolchain.hpp"
 
+#include "installation/installation.hpp"
 #include "message/message.hpp"
 
 #include <llvm/Support/Program.h>
@@ -10,15 +11,15 @@ namespace lanewise::compiler {
 
 namespace {
 
-std::string setting(const char* variable, const char* otherwise) {
+std::string setting(const char* variable, const char* among_tools) {
     const char* value = std::getenv(variable);
-    return value != nullptr && *value != '\0' ? value : otherwise;
+    return value != nullptr && *value != '\0' ? value : (installation::tools() / among_tools).string();
 }
 
 }  // namespace
 
 Result<int> run_clang(const std::vector<std::string>& arguments) {
-    const std::string name = setting("LANEWISE_CLANG", LANEWISE_DEFAULT_CLANG);
+    const std::string name = setting("LANEWISE_CLANG", "bin/clang++");
     const llvm::ErrorOr<std::string> found = llvm::sys::findProgramByName(name);
     const std::string clang = found ? *found : name;
     std::vector<llvm::StringRef> words{clang};
@@ -35,6 +36,6 @@ Result<int> run_clang(const std::vector<std::string>& arguments) {
     return status;
 }
 
-std::string libdevice_path() { return setting("LANEWISE_LIBDEVICE", LANEWISE_DEFAULT_LIBDEVICE); }
+std::string libdevice_path() { return setting("LANEWISE_LIBDEVICE", "nvvm/libdevice/libdevice.10.bc"); }
 
 }  // namespace lanewise::compiler

@@ -8,10 +8,10 @@
 
 namespace lanewise::compiler {
 
-/// Runs LANEWISE_CLANG, or else the Clang found at build time, and returns its exit status.
+/// Runs LANEWISE_CLANG, or else the installation's Clang, and returns its exit status.
 Result<int> run_clang(const std::vector<std::string>& arguments);
 
-/// LANEWISE_LIBDEVICE, or else the file found at build time.
+/// LANEWISE_LIBDEVICE, or else the installation's.
 std::string libdevice_path();
 
 }  // namespace lanewise::compiler
