@@ -30,6 +30,16 @@ TEST_CASE("the negation of the lowest 16-bit value wraps", "[fuzz]") {
     CHECK(must(map_on(device, input, function)) == map_on_host(input, function));
 }
 
+TEST_CASE("the magnitude of the lowest 16-bit value wraps", "[fuzz]") {
+    const Device device = GENERATE(every_device());
+    const Words input{0x8000, 0x8001, 0x7FFF, 0, 1};
+    const auto function = [](Word x) {
+        const auto magnitude = static_cast<std::int16_t>(std::abs(static_cast<std::int16_t>(x)));
+        return static_cast<Word>(magnitude / 3 + (magnitude < 0 ? 5 : 9));
+    };
+    CHECK(must(map_on(device, input, function)) == map_on_host(input, function));
+}
+
 Word dot_around_recursion(Word depth, Word x) {
     if (depth == 0) return x;
     x ^= dot_around_recursion(depth - 1, dot4_u8(x, depth, 1));

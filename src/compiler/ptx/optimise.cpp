@@ -1,5 +1,6 @@
 #include "compiler/ptx/optimise.hpp"
 
+#include "compiler/lower/reducible.hpp"
 #include "compiler/lower/short_loops.hpp"
 #include "compiler/ptx/memory_intrinsics.hpp"
 
@@ -99,6 +100,8 @@ void optimise(llvm::Function& kernel, llvm::TargetMachine& machine, const ReadOn
     Analyses analyses(builder);
     mark_read_only_loads(kernel, read_only);
     builder.buildPerModuleDefaultPipeline(llvm::OptimizationLevel::O3).run(*kernel.getParent(), analyses.modules);
+    // ptxas 13.0 can crash on a cycle with two ways in, when it builds for sm_90 with line information.
+    make_reducible(kernel);
 }
 
 }  // namespace lanewise::compiler::ptx

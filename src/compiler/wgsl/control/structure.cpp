@@ -1,10 +1,9 @@
 #include "compiler/wgsl/control/structure.hpp"
 
+#include "compiler/lower/reducible.hpp"
 #include "compiler/wgsl/control/region.hpp"
 #include "compiler/wgsl/passes.hpp"
 
-#include <llvm/ADT/PostOrderIterator.h>
-#include <llvm/Analysis/CFG.h>
 #include <llvm/IR/Constants.h>
 #include <llvm/IR/Dominators.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
@@ -175,23 +174,13 @@ private:
     Structure result_;
 };
 
-bool is_irreducible(llvm::Function& function) {
-    const llvm::LoopInfo loops{llvm::DominatorTree(function)};
-    llvm::ReversePostOrderTraversal<const llvm::Function*> order(&function);
-    return llvm::containsIrreducibleCFG<const llvm::BasicBlock*>(order, loops);
-}
-
 }  // namespace
 
 void normalise_control_flow(llvm::Function& function) {
     // A `break` inside a WGSL switch would leave the switch, and not the loop.
     run_passes(function, "lower-switch");
     llvm::EliminateUnreachableBlocks(function);
-    if (is_irreducible(function)) {
-        // LLVM's pass mistakes a branch of which both edges enter the same cycle.
-        llvm::SplitAllCriticalEdges(function);
-        run_passes(function, "fix-irreducible");
-    }
+    make_reducible(function);
     run_passes(function, "loop-simplify");
     for (llvm::BasicBlock& block : function) {
         if (block.getSinglePredecessor() != nullptr) llvm::FoldSingleEntryPHINodes(&block);
