@@ -8,6 +8,7 @@
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InlineAsm.h>
 #include <llvm/IR/IntrinsicInst.h>
+#include <llvm/IR/MDBuilder.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 
 namespace lanewise::compiler {
@@ -152,7 +153,8 @@ private:
         }
         llvm::Instruction* good = nullptr;
         llvm::Instruction* bad = nullptr;
-        llvm::SplitBlockAndInsertIfThenElse(flag, copy.getIterator(), &good, &bad);
+        llvm::SplitBlockAndInsertIfThenElse(flag, copy.getIterator(), &good, &bad,
+                                            llvm::MDBuilder(copy.getContext()).createLikelyBranchWeights());
         copy.moveBefore(good->getIterator());
         llvm::IRBuilder<> builder(bad);
         builder.CreateMemSet(copy.getRawDest(), builder.getInt8(0), copy.getLength(), copy.getDestAlign());

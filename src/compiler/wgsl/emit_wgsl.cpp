@@ -12,6 +12,7 @@
 #include "compiler/wgsl/launch.hpp"
 #include "compiler/wgsl/passes.hpp"
 #include "compiler/wgsl/print/print_kernel.hpp"
+#include "compiler/wgsl/speculate_loads.hpp"
 #include "compiler/wgsl/words.hpp"
 #include "message/message.hpp"
 
@@ -39,6 +40,7 @@ Result<Image> compile(Kernel& kernel) {
     LW_TRY(lower_numbers(kernel));
     unpack_late(entry, roots);
     tidy_words(entry);
+    speculate_checked_loads(entry, roots);
 
     mark_storage_barriers(entry, roots);
     normalise_control_flow(entry);

@@ -7,6 +7,7 @@
 
 #include <lanewise/detail/placeholders.hpp>
 
+#include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/PatternMatch.h>
 
 namespace lanewise::compiler::wgsl {
@@ -153,6 +154,12 @@ Expression Values::arithmetic(const Instruction& instruction) {
     const auto* number = llvm::dyn_cast_if_present<llvm::ConstantInt>(constant);
     if (opcode == Instruction::Add && number != nullptr && number->isNegative()) {
         return binary(operand(instruction, 0), "-", word((-number->getValue()).getZExtValue()));
+    }
+    // A driver folds a constant term into an address, and may not know enough of the bits to do so with an `|`.
+    if (opcode == Instruction::Or && number != nullptr &&
+        llvm::haveNoCommonBitsSet(instruction.getOperand(0), number,
+                                  llvm::SimplifyQuery(instruction.getDataLayout()))) {
+        return binary(operand(instruction, 0), "+", operand(instruction, 1));
     }
     const bool divides = instruction.isIntDivRem() || opcode == Instruction::FDiv || opcode == Instruction::FRem;
     const bool by_zero =
