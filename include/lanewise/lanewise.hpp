@@ -5,12 +5,15 @@
 #include <lanewise/buffer.hpp>
 #include <lanewise/device.hpp>
 #include <lanewise/event.hpp>
+#include <lanewise/extent.hpp>
 #include <lanewise/group.hpp>
 #include <lanewise/kernel.hpp>
 #include <lanewise/numeric.hpp>
 #include <lanewise/ptx.hpp>
 #include <lanewise/recording.hpp>
 #include <lanewise/result.hpp>
+#include <lanewise/shaped_buffer.hpp>
+#include <lanewise/shaped_view.hpp>
 #include <lanewise/stream.hpp>
 #include <lanewise/subgroup.hpp>
 #include <lanewise/target.hpp>

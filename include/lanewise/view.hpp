@@ -103,24 +103,60 @@ private:
     std::size_t size_ = 0;
 };
 
-/// Writable at the thread's own index only, so it cannot race. The launch checks its length and overlap.
+template <std::size_t Rank>
+class Point;
+template <class T, std::size_t Rank>
+class View;
+
+namespace detail {
+
+/// Whether a Disjoint of these gives each thread a chunk or a tile, and not one element.
+template <class T>
+inline constexpr bool is_part = false;
+template <class T>
+inline constexpr bool is_part<Slice<T>> = true;
+template <class T, std::size_t Rank>
+inline constexpr bool is_part<View<T, Rank>> = true;
+
+}  // namespace detail
+
+/// Writable at the thread's own Index or Point only, so it cannot race. The launch checks its length and overlap.
+/// There it has an element; or a Slice of a buffer passed as `chunks`; or a View of one passed as `tiles`.
 template <class T>
 class Disjoint {
+    using Held = std::conditional_t<detail::is_part<T>, T, T*>;
+    using Own = std::conditional_t<detail::is_part<T>, T, T&>;
+
 public:
-    /// The index is the launcher's own, so not even a forged Index reaches another thread's element.
-    T& operator[](Index /*own*/) const { return data_[detail::lanewise_global_id()]; }
+    // The launcher has already found the place, so not even a forged index reaches another thread's.
+    Own operator[](Index /*own*/) const { return own(); }
+    template <std::size_t Rank>
+    Own operator[](Point<Rank> /*own*/) const {
+        return own();
+    }
 
-    template <class Other>
+    template <class... Others>
     __attribute__((
-        unavailable("a Disjoint takes the thread's own Index and no other, so that it cannot race; "
-                    "use a Slice to reach other elements"))) T& operator[](Other) const;
+        unavailable("a Disjoint takes the thread's own Index or Point and no other, so that it cannot race; "
+                    "use a Slice or a View to reach other elements"))) Own
+    operator[](Others...) const;
 
+    /// How many elements, chunks or tiles there are.
     [[nodiscard]] std::size_t size() const { return size_; }
 
 private:
     friend detail::Maker;
-    Disjoint(T* data, std::size_t size) : data_(data), size_(size) {}
-    T* data_;
+    Disjoint(Held held, std::size_t size) : held_(held), size_(size) {}
+
+    [[nodiscard]] Own own() const {
+        if constexpr (detail::is_part<T>) {
+            return held_;
+        } else {
+            return *held_;
+        }
+    }
+
+    Held held_;
     std::size_t size_;
 };
 

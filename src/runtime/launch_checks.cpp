@@ -9,15 +9,6 @@
 namespace lanewise::detail {
 namespace {
 
-Result<void> check_version(const KernelInfo& kernel) {
-    if (kernel.version == abi_version) return {};
-    // No other field can be trusted, not even the name.
-    return failure(ErrorKind::unsupported,
-                   "launch: the kernel was built for version {} of the kernel interface, and this library has version "
-                   "{}; rebuild its file with the lanewise-cc that came with the library",
-                   kernel.version, abi_version);
-}
-
 Result<void> check_count(const Launch& launch) {
     constexpr std::uint64_t most_threads = std::numeric_limits<std::uint32_t>::max();
     if (launch.group_size == 0) {
@@ -62,6 +53,15 @@ Result<void> check_views(const DeviceState& device, const Launch& launch) {
 }
 
 }  // namespace
+
+Result<void> check_version(const KernelInfo& kernel) {
+    if (kernel.version == abi_version) return {};
+    // No other field can be trusted, not even the name.
+    return failure(ErrorKind::unsupported,
+                   "launch: the kernel was built for version {} of the kernel interface, and this library has version "
+                   "{}; rebuild its file with the lanewise-cc that came with the library",
+                   kernel.version, abi_version);
+}
 
 Result<void> check_launch(const DeviceState& device, const Launch& launch) {
     LW_TRY(check_version(*launch.kernel));

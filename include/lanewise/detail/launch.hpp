@@ -3,7 +3,9 @@
 // Both sides take their offsets from one layout, so they cannot disagree.
 
 #include <lanewise/detail/abi.hpp>
+#include <lanewise/detail/arguments.hpp>
 #include <lanewise/detail/placeholders.hpp>
+#include <lanewise/detail/threads.hpp>
 #include <lanewise/group.hpp>
 #include <lanewise/result.hpp>
 #include <lanewise/view.hpp>
@@ -15,15 +17,7 @@
 
 namespace lanewise::detail {
 
-class Allocation;
 class StreamState;
-
-/// Bytes of one allocation. `allocation` is null for a buffer that was moved from, or never made.
-struct Region {
-    Allocation* allocation = nullptr;
-    std::size_t offset = 0;
-    std::size_t bytes = 0;
-};
 
 struct ViewBinding {
     Region region;
@@ -47,52 +41,9 @@ struct Launch {
 /// Checks a launch and queues it. Nothing in `launch` is used after the call.
 Result<void> submit(StreamState& stream, const Launch& launch);
 
-/// A Buffer, or a range of one: what becomes a view in a kernel.
-template <class T>
-concept DeviceMemory = requires(const T& memory) {
-    typename T::value_type;
-    { region_of(memory) } -> std::same_as<Region>;
-};
-
-/// A value that means the same after a copy of its bytes. Unlike trivial copyability, this admits `std::pair`.
-template <class T>
-concept Plain = std::is_trivially_copy_constructible_v<T> && std::is_trivially_destructible_v<T>;
-
-/// Stands for a buffer while its kernel's parameters are probed.
-template <class T>
-struct AnyView {
-    operator Slice<const T>&() const;
-    operator Slice<T>&() const;
-    operator Disjoint<T>&() const;
-};
-
-template <class Argument>
-struct Probe {
-    using Type = Argument;
-};
-template <DeviceMemory Argument>
-struct Probe<Argument> {
-    using Type = AnyView<typename Argument::value_type>;
-};
-
-template <class Parameter>
-struct ViewTraits;
-template <class T>
-struct ViewTraits<Slice<T>> {
-    using Element = T;
-    static constexpr Access access = std::is_const_v<T> ? Access::read : Access::write;
-};
-template <class T>
-struct ViewTraits<Disjoint<T>> {
-    using Element = T;
-    static constexpr Access access = Access::disjoint;
-};
-template <class Parameter>
-concept View = requires { ViewTraits<Parameter>::access; };
-
-/// What an argument block holds for a parameter.
-template <class Parameter>
-using Stored = std::conditional_t<View<Parameter>, ViewSlot, Parameter>;
+/// An error unless the launch's sizes are within those of the argument's `owners`, which are `what`.
+Result<void> check_owners(const KernelInfo& kernel, std::uint32_t position, const char* what,
+                          const std::uint64_t* owners, const std::uint64_t* sizes, std::size_t rank);
 
 template <std::size_t Count>
 struct BlockLayout {
@@ -110,128 +61,134 @@ consteval BlockLayout<sizeof...(Fields)> lay_out() {
         layout.bytes = layout.offsets[field++] + bytes;
         if (alignment > layout.alignment) layout.alignment = alignment;
     };
-    (add(sizeof(Fields), alignof(Fields)), ...);
+    (add(std::is_same_v<Fields, Nothing> ? 0 : sizeof(Fields), alignof(Fields)), ...);
     return layout;
 }
 
-template <class Parameter>
-Parameter unpack(const std::byte* field) {
-    if constexpr (View<Parameter>) {
-        using Traits = ViewTraits<Parameter>;
-        const auto* slot = reinterpret_cast<const ViewSlot*>(field);
-        auto* first = static_cast<Traits::Element*>(lanewise_view(slot, Traits::access));
-        return Maker::make<Parameter>(first, static_cast<std::size_t>(slot->count));
-    } else {
-        return *reinterpret_cast<const Parameter*>(field);
-    }
-}
-
-template <std::uint32_t GroupSize, class Kernel, class Positions, class... Arguments>
+template <class Shape, class Kernel, class Positions, class... Arguments>
 struct Launcher;
 
-template <std::uint32_t GroupSize, class Kernel, std::size_t... Positions, class... Arguments>
-struct Launcher<GroupSize, Kernel, std::index_sequence<Positions...>, Arguments...> {
+template <class Shape, class Kernel, std::size_t... Positions, class... Arguments>
+struct Launcher<Shape, Kernel, std::index_sequence<Positions...>, Arguments...> {
     static_assert(std::is_class_v<Kernel>, "pass a function as kernel<function>, so that its body is known");
     static_assert(Plain<Kernel>,
                   "a kernel captures plain values only; upload a container and pass its buffer as an argument");
     static_assert(((DeviceMemory<Arguments> || Plain<Arguments>) && ...),
                   "a kernel's arguments are buffers and plain values; upload a container first");
 
-    using Thread = std::conditional_t<GroupSize == 0, Index, Group<GroupSize>>;
+    using Thread = Threads<Shape>::Thread;
+    using Grid = Threads<Shape>::Grid;
+    static constexpr std::uint32_t group_size = Threads<Shape>::group_size;
     static_assert(std::is_invocable_v<Kernel&, Thread&, typename Probe<Arguments>::Type&...>,
-                  "the kernel's parameters do not match the launch: first an Index, or the launch's Group<N>; "
-                  "then a Slice or Disjoint of the same element type for each buffer, and each other value");
+                  "the kernel's parameters do not match the launch: first an Index, or the launch's Group<N> or "
+                  "Point<Rank>; then a Slice or Disjoint of the same element type for each buffer, a View or Disjoint "
+                  "for each shaped one, a Disjoint<Slice<T>> for chunks, a Disjoint<View<T, Rank>> for tiles, and each "
+                  "other value");
 
     template <std::size_t Position, class Candidate>
     static constexpr bool takes =
         std::is_invocable_v<Kernel&, Thread&,
                             std::conditional_t<Positions == Position, Candidate, typename Probe<Arguments>::Type>&...>;
 
-    /// The view with the fewest rights that the kernel takes at `Position`, or the argument's own type.
+    /// Memory gets the fewest rights with which the kernel takes it.
     template <std::size_t Position, class Argument>
-    static consteval auto parameter_type() {
+    static consteval auto choose_field() {
         if constexpr (!DeviceMemory<Argument>) {
-            return std::type_identity<Argument>{};
-        } else if constexpr (using T = Argument::value_type; takes<Position, Slice<const T>>) {
-            return std::type_identity<Slice<const T>>{};
-        } else if constexpr (takes<Position, Slice<T>>) {
-            return std::type_identity<Slice<T>>{};
+            return ValueField<Argument>{};
+        } else if constexpr (using Views = Probe<Argument>::Arrangement; takes<Position, typename Views::Readable>) {
+            return MemoryField<Views, Access::read>{};
+        } else if constexpr (takes<Position, typename Views::Writable>) {
+            return MemoryField<Views, Access::write>{};
         } else {
-            static_assert(GroupSize == 0, "a Disjoint needs a launch over indices; in groups, use a Slice");
-            return std::type_identity<Disjoint<T>>{};
+            static_assert(group_size == 0, "a Disjoint needs a launch over indices; in groups, use a Slice");
+            return MemoryField<Views, Access::disjoint>{};
         }
     }
     template <std::size_t Position, class Argument>
-    using Parameter = decltype(parameter_type<Position, Argument>())::type;
+    using Field = decltype(choose_field<Position, Argument>());
 
-    static constexpr auto layout = lay_out<Kernel, Stored<Parameter<Positions, Arguments>>...>();
+    static constexpr auto layout = lay_out<Kernel, typename Field<Positions, Arguments>::Stored..., Grid>();
+    static constexpr std::uint32_t grid_offset = layout.offsets[sizeof...(Arguments) + 1];
     static_assert(layout.bytes <= max_argument_bytes,
                   "a kernel's captures and arguments are limited to 4 KiB; put larger data in a buffer");
 
-    static Thread this_thread() {
-        if constexpr (GroupSize == 0) {
-            return Maker::make<Index>(lanewise_global_id());
-        } else {
-            return Maker::make<Thread>();
-        }
-    }
-
     /// Each thread has its own copy of the kernel, which a mutable lambda or member may change.
-    static void call(const Kernel& kernel, Thread thread, Parameter<Positions, Arguments>... parameters) {
+    static void call(const Kernel& kernel, Thread thread, Field<Positions, Arguments>::Parameter... parameters) {
         Kernel own = kernel;
         own(thread, parameters...);
     }
 
     /// What each thread runs. Only the compiler ever looks at it.
     static void entry(const std::byte* block) {
-        call(*reinterpret_cast<const Kernel*>(block + layout.offsets[0]), this_thread(),
-             unpack<Parameter<Positions, Arguments>>(
-                 block + std::integral_constant<std::uint32_t, layout.offsets[Positions + 1]>::value)...);
+        const Thread thread = Threads<Shape>::this_thread(*reinterpret_cast<const Grid*>(block + grid_offset));
+        call(*reinterpret_cast<const Kernel*>(block + layout.offsets[0]), thread,
+             Field<Positions, Arguments>::unpack(
+                 block + std::integral_constant<std::uint32_t, layout.offsets[Positions + 1]>::value, thread)...);
     }
 
     template <std::size_t Position, class Argument>
     static void pack(std::byte* block, ViewBinding*& view, const Argument& argument) {
         constexpr std::uint32_t offset = layout.offsets[Position + 1];
         if constexpr (DeviceMemory<Argument>) {
-            constexpr Access access = ViewTraits<Parameter<Position, Argument>>::access;
-            *view++ = {region_of(argument), argument.size(), access, offset, Position + 1};
+            const Region region = region_of(argument);
+            *view++ = {region, region.bytes / sizeof(typename Argument::value_type), Field<Position, Argument>::access,
+                       offset, Position + 1};
+            if constexpr (requires { typename Argument::Arrangement; }) {
+                const typename Field<Position, Argument>::Stored stored{{}, argument.arrangement()};
+                __builtin_memcpy(block + offset, &stored, sizeof stored);
+            }
         } else {
             __builtin_memcpy(block + offset, &argument, sizeof(Argument));
         }
     }
 
-    static Result<void> launch(StreamState& stream, std::uint64_t count, std::size_t shared_bytes, const Kernel& kernel,
-                               const Arguments&... arguments) {
+    /// False, with the reason in `refusal`, where some thread would have no part of a Disjoint with its own structure.
+    template <std::size_t Position, class Argument>
+    static bool is_covered([[maybe_unused]] const KernelInfo& kernel, [[maybe_unused]] Shape shape,
+                           [[maybe_unused]] const Argument& argument, [[maybe_unused]] Result<void>& refusal) {
+        if constexpr (requires { typename Argument::Arrangement; }) {
+            if constexpr (Field<Position, Argument>::access == Access::disjoint) {
+                const auto owners = argument.owners();
+                const auto sizes = Threads<Shape>::sizes_against(shape, argument.arrangement());
+                refusal = check_owners(kernel, Position + 1, Argument::Arrangement::owned, owners.values, sizes.values,
+                                       sizeof owners.values / sizeof owners.values[0]);
+                return refusal.has_value();
+            }
+        }
+        return true;
+    }
+
+    static Result<void> launch(StreamState& stream, Shape shape, const Kernel& kernel, const Arguments&... arguments) {
         constexpr std::uint32_t bytes = layout.bytes;
         constexpr std::uint32_t alignment = layout.alignment;
         constexpr std::size_t view_count = (std::size_t{0} + ... + DeviceMemory<Arguments>);
+        const KernelInfo* info = lanewise_build_this_file_with_lanewise_cc(&entry, bytes, alignment, group_size);
+        if (Result<void> refusal; !(is_covered<Positions>(*info, shape, arguments, refusal) && ...)) return refusal;
+
         alignas(alignment) std::byte block[bytes] = {};
         ViewBinding views[view_count + 1];
         [[maybe_unused]] ViewBinding* next_view = views;
         if constexpr (!std::is_empty_v<Kernel>) __builtin_memcpy(block + layout.offsets[0], &kernel, sizeof(Kernel));
         (pack<Positions>(block, next_view, arguments), ...);
-        const KernelInfo* info = lanewise_build_this_file_with_lanewise_cc(&entry, bytes, alignment, GroupSize);
-        return submit(stream, {info, count, GroupSize, block, bytes, views, view_count, shared_bytes});
+        if constexpr (!std::is_same_v<Grid, Nothing>) {
+            const Grid grid(shape);
+            __builtin_memcpy(block + grid_offset, &grid, sizeof grid);
+        }
+        return submit(stream, {info, Threads<Shape>::count(shape), group_size, block, bytes, views, view_count,
+                               Threads<Shape>::shared_bytes(shape)});
     }
 };
 
-template <class Shape>
-inline constexpr bool is_launch_shape = false;
-template <std::uint32_t N>
-inline constexpr bool is_launch_shape<Groups<N>> = true;
-template <class Shape>
-concept LaunchShape = is_launch_shape<Shape>;
-
 template <class Kernel, class... Arguments>
 Result<void> launch(StreamState& stream, std::uint64_t count, const Kernel& kernel, const Arguments&... arguments) {
-    return Launcher<0, Kernel, std::index_sequence_for<Arguments...>, Arguments...>::launch(stream, count, 0, kernel,
-                                                                                            arguments...);
+    return Launcher<std::uint64_t, Kernel, std::index_sequence_for<Arguments...>, Arguments...>::launch(
+        stream, count, kernel, arguments...);
 }
 
-template <std::uint32_t N, class Kernel, class... Arguments>
-Result<void> launch(StreamState& stream, Groups<N> groups, const Kernel& kernel, const Arguments&... arguments) {
-    return Launcher<N, Kernel, std::index_sequence_for<Arguments...>, Arguments...>::launch(
-        stream, groups.count, groups.shared_bytes, kernel, arguments...);
+template <LaunchShape Shape, class Kernel, class... Arguments>
+Result<void> launch(StreamState& stream, Shape shape, const Kernel& kernel, const Arguments&... arguments) {
+    return Launcher<Shape, Kernel, std::index_sequence_for<Arguments...>, Arguments...>::launch(stream, shape, kernel,
+                                                                                                arguments...);
 }
 
 }  // namespace lanewise::detail

@@ -1,6 +1,7 @@
 #include "compiler/lower/checks.hpp"
 
 #include "compiler/location.hpp"
+#include "compiler/lower/checked_once.hpp"
 #include "compiler/lower/checked_pointers.hpp"
 #include "compiler/lower/element_loops.hpp"
 #include "compiler/lower/vec_alignment.hpp"
@@ -76,6 +77,7 @@ void accumulate_faults(llvm::Function& entry, const std::vector<Check>& checks) 
 std::vector<FaultSite> lower_checks(llvm::Function& entry) {
     unroll_element_loops(entry);
     llvm::EliminateUnreachableBlocks(entry);
+    version_loops_checked_once(entry);
     const std::vector<Check> checks = find_checks(entry);
     std::vector<FaultSite> sites;
     for (const Check& check : llvm::reverse(checks)) {
