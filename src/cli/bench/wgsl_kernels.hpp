@@ -1,6 +1,8 @@
 #pragma once
 // The algorithms of `lanewise bench wgsl`: each in C++, with its bounds checks, and then by hand in WGSL.
 
+#include "cli/bench/operands.hpp"
+
 #include <lanewise/lanewise.hpp>
 
 #include <cstdint>
@@ -8,7 +10,6 @@
 
 namespace lanewise::cli::bench_wgsl {
 
-using Quad = Vec<float, 4>;
 inline constexpr std::uint32_t threads = 256;
 
 inline void copy(Index i, Slice<const Quad> from, Disjoint<Quad> to) { to[i] = from[i]; }
