@@ -121,6 +121,10 @@ struct SceneOptions {
     bool allow_outside_files = false;
     /// On all decoded geometry, keys and images together.
     std::uint64_t max_bytes = std::uint64_t{4} << 30;
+    /// Geometry and keys may take 256 MiB, and this many bytes more for each byte of the scene's files.
+    std::uint32_t max_expansion = 256;
+    /// Counting each use and each instance of a mesh, and each use of a vertex by an index.
+    std::uint64_t max_drawn_vertices = std::uint64_t{1} << 33;
     ImageLimits image_limits;
 };
 
@@ -160,7 +164,7 @@ public:
     /// One for each morph target of the node's mesh.
     [[nodiscard]] std::span<const float> weights(std::uint32_t node) const;
 
-    /// Around all that the stage draws, in the world. It visits skinned vertices, so it is not for every frame.
+    /// Around all that the stage draws, in the world. It visits vertices, so it is not for every frame.
     [[nodiscard]] Bounds bounds() const;
     /// Those that the stage draws, counting each use and each instance of a mesh.
     [[nodiscard]] std::uint64_t triangle_count() const;

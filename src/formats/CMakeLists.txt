@@ -16,3 +16,5 @@ add_library(lanewise_formats STATIC
     stored_tensor.cpp)
 add_library(lanewise::formats ALIAS lanewise_formats)
 target_link_libraries(lanewise_formats PUBLIC lanewise_message PRIVATE simdjson::simdjson)
+
+add_subdirectory(scene)

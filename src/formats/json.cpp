@@ -14,6 +14,7 @@ namespace {
 
 struct Document {
     std::string file;
+    std::size_t max_children = 0;
     simdjson::dom::document tree;
 };
 
@@ -44,16 +45,23 @@ std::optional<std::uint64_t> whole_number(simdjson::dom::element element) {
 struct Json::Node {
     std::shared_ptr<const Document> document;
     simdjson::dom::element element;
-    std::string path;
-    std::string_view key;
+    std::shared_ptr<const Node> parent;
+    std::string_view key;   ///< In an object.
+    std::size_t index = 0;  ///< In an array.
+
+    /// Spelt out only for a message, since a scene has millions of values.
+    [[nodiscard]] std::string path() const {
+        if (!parent) return {};
+        return parent->element.is_array() ? text("{}[{}]", parent->path(), index) : join(parent->path(), key);
+    }
 };
 
 Json::Json(Node node) : node_(std::make_shared<const Node>(std::move(node))) {}
 
-Result<Json> Json::parse(std::string_view source, std::string_view file) {
-    if (source.size() > max_bytes) {
+Result<Json> Json::parse(std::string_view source, std::string_view file, Limits limits) {
+    if (source.size() > limits.bytes) {
         return failure(ErrorKind::bad_data, "{}: has {} bytes of JSON; the limit is {}", file, source.size(),
-                       max_bytes);
+                       limits.bytes);
     }
     if (source.starts_with("\xFF\xFE") || source.starts_with("\xFE\xFF")) {
         return failure(ErrorKind::bad_data, "{}: is UTF-16 text; save it as UTF-8", file);
@@ -63,6 +71,7 @@ Result<Json> Json::parse(std::string_view source, std::string_view file) {
 
     const auto document = std::make_shared<Document>();
     document->file = file;
+    document->max_children = limits.children;
     simdjson::dom::parser parser;
     simdjson::dom::element root;
     auto error = parser.allocate(source.size(), max_nesting + 1);
@@ -88,7 +97,9 @@ Result<Json> Json::read(const std::filesystem::path& path) {
 const std::string& Json::file() const { return node_->document->file; }
 std::string_view Json::key() const { return node_->key; }
 bool Json::is_array() const { return node_->element.is_array(); }
-std::string Json::statement() const { return text("{}: '{}' is {}", file(), node_->path, brief(node_->element)); }
+bool Json::is_object() const { return node_->element.is_object(); }
+std::string Json::place() const { return text("{}: '{}'", file(), node_->path()); }
+std::string Json::statement() const { return text("{} is {}", place(), brief(node_->element)); }
 
 std::unexpected<Error> Json::mismatch(std::string_view expected) const {
     return failure(ErrorKind::bad_data, "{}, but should be {}", statement(), expected);
@@ -102,22 +113,23 @@ std::optional<Json> Json::find(std::string_view key) const {
         if (member.key == key) last = member;
     }
     if (!last || last->value.is_null()) return std::nullopt;
-    return Json(Node{node_->document, last->value, join(node_->path, key), last->key});
+    return Json(Node{node_->document, last->value, node_, last->key});
 }
 
 Result<Json> Json::at(std::string_view key) const {
     if (!node_->element.is_object()) return mismatch("an object");
     if (auto member = find(key)) return *std::move(member);
-    return failure(ErrorKind::bad_data, "{}: '{}' is missing", file(), join(node_->path, key));
+    return failure(ErrorKind::bad_data, "{}: '{}' is missing", file(), join(node_->path(), key));
 }
 
 Result<std::vector<Json>> Json::elements() const {
     simdjson::dom::array array;
     if (node_->element.get(array)) return mismatch("an array");
-    if (array.size() > max_children) return mismatch(text("one of at most {} elements", max_children));
+    const std::size_t most = node_->document->max_children;
+    if (array.size() > most) return mismatch(text("one of at most {} elements", most));
     std::vector<Json> elements;
     for (const auto element : array) {
-        elements.push_back(Json(Node{node_->document, element, text("{}[{}]", node_->path, elements.size())}));
+        elements.push_back(Json(Node{node_->document, element, node_, {}, elements.size()}));
     }
     return elements;
 }
@@ -125,10 +137,11 @@ Result<std::vector<Json>> Json::elements() const {
 Result<std::vector<Json>> Json::members() const {
     simdjson::dom::object object;
     if (node_->element.get(object)) return mismatch("an object");
-    if (object.size() > max_children) return mismatch(text("one of at most {} members", max_children));
+    const std::size_t most = node_->document->max_children;
+    if (object.size() > most) return mismatch(text("one of at most {} members", most));
     std::vector<Json> members;
     for (const auto [key, value] : object) {
-        members.push_back(Json(Node{node_->document, value, join(node_->path, key), key}));
+        members.push_back(Json(Node{node_->document, value, node_, key}));
     }
     return members;
 }

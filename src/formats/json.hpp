@@ -20,13 +20,21 @@ public:
     static constexpr std::size_t max_nesting = 64;
     static constexpr std::size_t max_children = 1 << 18;
 
+    struct Limits {
+        std::size_t bytes;
+        std::size_t children;
+    };
+
     /// The document must be an object. A UTF-8 byte order mark is skipped.
-    static Result<Json> parse(std::string_view source, std::string_view file);
+    static Result<Json> parse(std::string_view source, std::string_view file,
+                              Limits limits = {max_bytes, max_children});
     static Result<Json> read(const std::filesystem::path& path);
 
     [[nodiscard]] const std::string& file() const;
     /// Its key in the object that holds it.
     [[nodiscard]] std::string_view key() const;
+    /// "config.json: 'rope_scaling.factor'", to begin a message with.
+    [[nodiscard]] std::string place() const;
     /// "config.json: 'rope_scaling.factor' is -1", to begin a message with.
     [[nodiscard]] std::string statement() const;
 
@@ -34,6 +42,7 @@ public:
     [[nodiscard]] std::optional<Json> find(std::string_view key) const;
     [[nodiscard]] Result<Json> at(std::string_view key) const;
     [[nodiscard]] bool is_array() const;
+    [[nodiscard]] bool is_object() const;
     [[nodiscard]] Result<std::vector<Json>> elements() const;
     [[nodiscard]] Result<std::vector<Json>> members() const;
 
@@ -51,10 +60,12 @@ public:
         return member ? member->as<T>() : fallback;
     }
 
+    /// Its statement, and then ", but should be " and `expected`.
+    [[nodiscard]] std::unexpected<Error> mismatch(std::string_view expected) const;
+
 private:
     struct Node;
     explicit Json(Node node);
-    [[nodiscard]] std::unexpected<Error> mismatch(std::string_view expected) const;
 
     std::shared_ptr<const Node> node_;
 };
