@@ -30,6 +30,7 @@ struct Command {
 
 Command bench_llm_command();
 Command bench_vecadd_command();
+Command bench_views_command();
 Command bench_wgsl_command();
 Command build_command();
 Command devices_command();
