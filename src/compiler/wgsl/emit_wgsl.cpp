@@ -4,6 +4,7 @@
 #include "compiler/lower/recursion.hpp"
 #include "compiler/ptx/arguments.hpp"
 #include "compiler/recovery.hpp"
+#include "compiler/wgsl/constant_offsets.hpp"
 #include "compiler/wgsl/control/storage_barriers.hpp"
 #include "compiler/wgsl/control/structure.hpp"
 #include "compiler/wgsl/control/uniformity.hpp"
@@ -41,6 +42,7 @@ Result<Image> compile(Kernel& kernel) {
     unpack_late(entry, roots);
     tidy_words(entry);
     speculate_checked_loads(entry, roots);
+    sink_constant_offsets(entry);
 
     mark_storage_barriers(entry, roots);
     normalise_control_flow(entry);
