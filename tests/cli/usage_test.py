@@ -6,7 +6,7 @@ import subprocess
 
 from harness import LANEWISE, CommandTest
 
-COMMANDS = ("run", "build", "inspect", "devices", "generate", "tokenize", "info", "bench llm", "bench vecadd")
+COMMANDS = ("run", "build", "inspect", "new", "devices", "generate", "tokenize", "info", "bench llm", "bench vecadd")
 
 
 class Usage(CommandTest):

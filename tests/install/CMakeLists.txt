@@ -1,0 +1,8 @@
+find_package(Python3 3.11 REQUIRED COMPONENTS Interpreter)
+
+set(variables LANEWISE_BUILD=${PROJECT_BINARY_DIR} PYTHONPATH=${PROJECT_SOURCE_DIR}/tests/cli)
+foreach(name cmake conda git)
+    add_test(NAME install_${name} COMMAND Python3::Interpreter -B -m unittest --verbose ${name}_test
+        WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
+    set_tests_properties(install_${name} PROPERTIES ENVIRONMENT "${variables}")
+endforeach()
