@@ -7,7 +7,7 @@ import tarfile
 import tempfile
 from pathlib import Path
 
-from binaries import install_binary, needed_libraries, output_of, version_of
+from binaries import install_binary, needed_libraries, version_of
 
 ROOT = Path(__file__).resolve().parent.parent
 SIZE_LIMIT = 40_000_000
