@@ -1,4 +1,4 @@
-foreach(name group_sum vector_add)
+foreach(name cublas_product group_sum vector_add)
     add_executable(${name})
     lanewise_add_kernels(${name} ${name}.cpp)
     target_link_libraries(${name} PRIVATE lanewise_core)
@@ -11,3 +11,7 @@ foreach(name wgsl_double wgsl_iterate)
     target_link_libraries(${name} PRIVATE lanewise_core)
     set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/examples)
 endforeach()
+
+# It has no main: `lanewise inspect` turns it into PTX. Any compiler checks it, and editors then know its flags.
+add_library(export_add OBJECT export_add.cpp)
+target_link_libraries(export_add PRIVATE lanewise_core)

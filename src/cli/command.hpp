@@ -28,6 +28,7 @@ struct Command {
     std::function<Result<void>()> run;
 };
 
+Command bench_launch_command();
 Command bench_llm_command();
 Command bench_vecadd_command();
 Command bench_views_command();

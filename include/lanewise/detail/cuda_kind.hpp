@@ -6,6 +6,9 @@
 
 namespace lanewise::detail {
 
+/// Of all of a kernel's parameters, since CUDA 12.1.
+inline constexpr std::uint32_t most_cuda_parameter_bytes = 32'764;
+
 /// `bytes` is a struct, or any other value whose kind is not known.
 enum class CudaKind : std::uint32_t { pointer, integer, floating, bytes };
 

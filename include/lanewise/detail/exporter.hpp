@@ -32,8 +32,7 @@ struct ExportedSignature {
 
 template <auto Function, std::uint32_t GroupSize, class... Parameters>
 struct ExportedEntry {
-    static_assert(((!std::is_reference_v<Parameters> && !View<Parameters> && Plain<Parameters> &&
-                    !std::is_same_v<Parameters, Index>) &&
+    static_assert(((!std::is_reference_v<Parameters> && Plain<Parameters> && !std::is_same_v<Parameters, Index>) &&
                    ...),
                   "an exported kernel takes pointers and plain values, after a Group<N> if it needs one; "
                   "cuda::thread_index gives a thread's place, and cuda::slice_of makes a Slice of a pointer");

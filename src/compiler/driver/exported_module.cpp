@@ -16,6 +16,18 @@ Result<std::vector<Target>> targets_to_try(const llvm::Module& host, const Comma
     return select_targets("sm_75,sm_80,sm_90,sm_90a", host.getTargetTriple());
 }
 
+/// Parameters of over 4 KiB came with PTX 8.1.
+Result<std::uint32_t> version_for_parameters(const ExportedKernel& kernel) {
+    std::uint64_t bytes = 0;
+    for (const detail::ExportedParameter& parameter : kernel.parameters) {
+        bytes = llvm::alignTo(bytes, parameter.alignment) + parameter.bytes;
+    }
+    if (bytes <= detail::most_cuda_parameter_bytes) return bytes > 4096 ? 81 : 0;
+    return failure(ErrorKind::invalid_argument,
+                   "cannot export '{}': its parameters take {} bytes, and CUDA allows {}; pass a pointer", kernel.name,
+                   bytes, detail::most_cuda_parameter_bytes);
+}
+
 /// An error of kind `unsupported` where a kernel cannot exist on that target.
 Result<std::vector<Image>> build_exports(const llvm::Module& flattened, llvm::ArrayRef<Export> exports,
                                          const Target& target) {
@@ -36,7 +48,8 @@ Result<std::vector<Image>> build_exports(const llvm::Module& flattened, llvm::Ar
             return failure(ErrorKind::unsupported, "cannot export '{}' for {}: {}", each.kernel.name, target.name,
                            refusal);
         }
-        images.push_back(std::move(built.images.front().image));
+        Image& image = images.emplace_back(std::move(built.images.front().image));
+        image.ptx_version = std::max(image.ptx_version, LW_TRY(version_for_parameters(each.kernel)));
     }
     return images;
 }

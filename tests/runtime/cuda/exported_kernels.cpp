@@ -64,10 +64,12 @@ void sines(Rows rows) {
 }
 
 void pick(const float* values, std::size_t count, int index, float* out) {
-    *out = cuda::slice_of(values, count)[index];  // The failing line.
+    *out = cuda::slice_of(values, count)[index];
 }
 
 void nothing() {}
+
+void last_of(std::array<float, 1250> over_4_kib, float* out) { *out = over_4_kib.back(); }
 
 }  // namespace
 
@@ -78,3 +80,4 @@ LW_EXPORT_KERNEL(reverse_f64, reverse<double>);
 LW_EXPORT_KERNEL(sines);
 LW_EXPORT_KERNEL(pick);
 LW_EXPORT_KERNEL(nothing);
+LW_EXPORT_KERNEL(last_of);
