@@ -83,6 +83,11 @@ void Release::operator()(WGPUComputePassEncoder object) const { release_with(api
 void Release::operator()(WGPUComputePipeline object) const { release_with(api().ComputePipelineRelease, object); }
 void Release::operator()(WGPUPipelineLayout object) const { release_with(api().PipelineLayoutRelease, object); }
 void Release::operator()(WGPUQuerySet object) const { release_with(api().QuerySetRelease, object); }
+void Release::operator()(WGPURenderPassEncoder object) const { release_with(api().RenderPassEncoderRelease, object); }
+void Release::operator()(WGPURenderPipeline object) const { release_with(api().RenderPipelineRelease, object); }
+void Release::operator()(WGPUSampler object) const { release_with(api().SamplerRelease, object); }
 void Release::operator()(WGPUShaderModule object) const { release_with(api().ShaderModuleRelease, object); }
+void Release::operator()(WGPUTexture object) const { release_with(api().TextureRelease, object); }
+void Release::operator()(WGPUTextureView object) const { release_with(api().TextureViewRelease, object); }
 
 }  // namespace lanewise::webgpu

@@ -25,8 +25,11 @@
     X(BufferUnmap)                          \
     X(CommandBufferRelease)                 \
     X(CommandEncoderBeginComputePass)       \
+    X(CommandEncoderBeginRenderPass)        \
     X(CommandEncoderClearBuffer)            \
     X(CommandEncoderCopyBufferToBuffer)     \
+    X(CommandEncoderCopyBufferToTexture)    \
+    X(CommandEncoderCopyTextureToBuffer)    \
     X(CommandEncoderFinish)                 \
     X(CommandEncoderRelease)                \
     X(CommandEncoderResolveQuerySet)        \
@@ -45,7 +48,10 @@
     X(DeviceCreateComputePipeline)          \
     X(DeviceCreatePipelineLayout)           \
     X(DeviceCreateQuerySet)                 \
+    X(DeviceCreateRenderPipeline)           \
+    X(DeviceCreateSampler)                  \
     X(DeviceCreateShaderModule)             \
+    X(DeviceCreateTexture)                  \
     X(DeviceGetQueue)                       \
     X(DevicePoll)                           \
     X(DevicePopErrorScope)                  \
@@ -57,11 +63,32 @@
     X(QueueOnSubmittedWorkDone)             \
     X(QueueSubmit)                          \
     X(QueueWriteBuffer)                     \
-    X(ShaderModuleRelease)
+    X(QueueWriteTexture)                    \
+    X(RenderPassEncoderDraw)                \
+    X(RenderPassEncoderDrawIndexed)         \
+    X(RenderPassEncoderDrawIndexedIndirect) \
+    X(RenderPassEncoderDrawIndirect)        \
+    X(RenderPassEncoderEnd)                 \
+    X(RenderPassEncoderRelease)             \
+    X(RenderPassEncoderSetBindGroup)        \
+    X(RenderPassEncoderSetBlendConstant)    \
+    X(RenderPassEncoderSetIndexBuffer)      \
+    X(RenderPassEncoderSetPipeline)         \
+    X(RenderPassEncoderSetScissorRect)      \
+    X(RenderPassEncoderSetStencilReference) \
+    X(RenderPassEncoderSetVertexBuffer)     \
+    X(RenderPassEncoderSetViewport)         \
+    X(RenderPipelineGetBindGroupLayout)     \
+    X(RenderPipelineRelease)                \
+    X(SamplerRelease)                       \
+    X(ShaderModuleRelease)                  \
+    X(TextureCreateView)                    \
+    X(TextureRelease)                       \
+    X(TextureViewRelease)
 
 namespace lanewise::webgpu {
 
-/// The functions of webgpu.h and wgpu.h that the runtime calls, without their prefix.
+/// The functions of webgpu.h and wgpu.h that the runtime and the render API call, without their prefix.
 struct Api {
 // NOLINTNEXTLINE(bugprone-macro-parentheses): the argument is the name being declared.
 #define LW_DECLARE(name) std::add_pointer_t<decltype(wgpu##name)> name = nullptr;
@@ -88,7 +115,12 @@ struct Release {
     void operator()(WGPUComputePipeline object) const;
     void operator()(WGPUPipelineLayout object) const;
     void operator()(WGPUQuerySet object) const;
+    void operator()(WGPURenderPassEncoder object) const;
+    void operator()(WGPURenderPipeline object) const;
+    void operator()(WGPUSampler object) const;
     void operator()(WGPUShaderModule object) const;
+    void operator()(WGPUTexture object) const;
+    void operator()(WGPUTextureView object) const;
 };
 
 /// One reference. Work that has been encoded holds its own.

@@ -141,7 +141,11 @@ bool may_have_hardware() {
 }
 
 Result<WGPUDevice> request_device(const Adapter& adapter, DeviceListener& listener) {
-    std::vector<WGPUFeatureName> features{WGPUFeatureName_TimestampQuery, WGPUFeatureName_ShaderF16, subgroup_feature,
+    std::vector<WGPUFeatureName> features{WGPUFeatureName_TimestampQuery,
+                                          WGPUFeatureName_ShaderF16,
+                                          WGPUFeatureName_Float32Filterable,
+                                          WGPUFeatureName_IndirectFirstInstance,
+                                          subgroup_feature,
                                           static_cast<WGPUFeatureName>(WGPUNativeFeature_SubgroupBarrier)};
     std::erase_if(features, [&](WGPUFeatureName name) { return api().AdapterHasFeature(adapter.handle, name) == 0; });
     const auto on_loss = [](const WGPUDevice*, WGPUDeviceLostReason, WGPUStringView message, void* hearer, void*) {

@@ -87,6 +87,13 @@ Result<void> Queue::replay(const std::shared_ptr<detail::Sequence>& sequence) {
     return encode(lock, static_cast<const StepList&>(*sequence).steps);
 }
 
+Result<void> Queue::add(const std::function<Result<void>(Timeline&)>& work) {
+    Lock lock = gpu_.context.lock();
+    LW_TRY(work(gpu_.timeline));
+    last_batch_ = gpu_.timeline.latest();
+    return gpu_.timeline.pace(lock);
+}
+
 Result<void> Queue::flush() {
     const Lock lock = gpu_.context.lock();
     return gpu_.timeline.submit();

@@ -28,6 +28,8 @@ public:
 
     /// With every pipeline, bind group and argument made, so that a replay only encodes.
     Result<std::shared_ptr<detail::Sequence>> prepare(std::span<const detail::Command> commands);
+    /// For work that no Step describes, such as drawing. `work` is called with the context's lock.
+    Result<void> add(const std::function<Result<void>(Timeline&)>& work);
     /// Submits the work queued so far.
     Result<void> flush();
 

@@ -57,9 +57,35 @@ void Timeline::end_pass() {
     pass_.reset();
 }
 
+void Timeline::finish_encoder() {
+    end_pass();
+    if (encoder_) finished_.emplace_back(api().CommandEncoderFinish(encoder_.get(), nullptr));
+    encoder_.reset();
+}
+
+std::unexpected<Error> Timeline::abandon_batch(const Error& cause) {
+    // Any stream may have had work in the batch, and none may take its buffers' old contents for results.
+    return context_.lose(text("queued work could not be submitted: {}", cause.message()));
+}
+
 WGPUCommandEncoder Timeline::encoder() {
     end_pass();
     return open_encoder();
+}
+
+Result<void> Timeline::encode_apart(const std::function<void(WGPUCommandEncoder)>& encode) {
+    Owned<WGPUCommandBuffer> commands;
+    LW_TRY(context_.checked([&] {
+        const Owned<WGPUCommandEncoder> own(api().DeviceCreateCommandEncoder(context_.device(), nullptr));
+        encode(own.get());
+        commands.reset(api().CommandEncoderFinish(own.get(), nullptr));
+    }));
+    if (const Result<void> finished = context_.checked([&] { finish_encoder(); }); !finished) {
+        return abandon_batch(finished.error());
+    }
+    finished_.push_back(std::move(commands));
+    ++open_->commands;
+    return {};
 }
 
 void Timeline::dispatch(const Dispatch& dispatch, const std::shared_ptr<FaultWord>& fault) {
@@ -75,13 +101,17 @@ void Timeline::copy(Position to, Position from, std::size_t bytes) {
 }
 
 Result<void> Timeline::write(Position to, std::span<const std::byte> bytes) {
+    return write_with(bytes.size(), [&] {
+        api().QueueWriteBuffer(context_.queue(), to.buffer->handle.get(), to.offset, bytes.data(), bytes.size());
+    });
+}
+
+Result<void> Timeline::write_with(std::size_t bytes, const std::function<void()>& call) {
     // The queue writes before the next batch that it is given.
     LW_TRY(submit());
-    LW_TRY(context_.checked([&] {
-        api().QueueWriteBuffer(context_.queue(), to.buffer->handle.get(), to.offset, bytes.data(), bytes.size());
-    }));
+    LW_TRY(context_.checked(call));
     open_encoder();
-    open_->transferred_bytes += bytes.size();
+    open_->transferred_bytes += bytes;
     return submit();
 }
 
@@ -129,31 +159,29 @@ Result<void> Timeline::collect_faults() {
 
 Result<void> Timeline::submit() {
     LW_TRY(context_.usable());
-    if (!encoder_) {
+    if (open_->commands == 0) {
         staged_.clear();
         return {};
     }
     // wgpu-native aborts when it is given invalid commands, so they are judged first.
-    Owned<WGPUCommandBuffer> commands;
     const Result<void> finished = collect_faults().and_then([&] {
         return context_.checked([&] {
-            end_pass();
-            commands.reset(api().CommandEncoderFinish(encoder_.get(), nullptr));
+            finish_encoder();
             if (staged_.empty()) return;
             api().QueueWriteBuffer(context_.queue(), staging_.handle.get(), 0, staged_.data(), staged_.size());
         });
     });
-    // Any stream may have had work in the batch, and none may take its buffers' old contents for results.
-    if (!finished) return context_.lose(text("queued work could not be submitted: {}", finished.error().message()));
+    if (!finished) return abandon_batch(finished.error());
 
-    WGPUCommandBuffer list[] = {commands.get()};
-    api().QueueSubmit(context_.queue(), 1, list);
+    std::vector<WGPUCommandBuffer> list(finished_.size());
+    std::ranges::transform(finished_, list.begin(), &Owned<WGPUCommandBuffer>::get);
+    api().QueueSubmit(context_.queue(), list.size(), list.data());
     await_submitted_work(context_.queue(), open_->countdown);
     open_->readbacks.map(open_->countdown);
     running_bytes_ += open_->transferred_bytes;
     running_.push_back(std::exchange(open_, std::make_unique<Batch>()));
     ++submitted_;
-    encoder_.reset();
+    finished_.clear();
     staged_.clear();
     retire();
     return context_.usable();

@@ -38,15 +38,19 @@ public:
     void copy(Position to, Position from, std::size_t bytes);
     /// Whole words, `transfer_bytes` at most. It submits the open batch, and then one of its own.
     Result<void> write(Position to, std::span<const std::byte> bytes);
+    /// The same for any `call` that has the queue write about that many bytes.
+    Result<void> write_with(std::size_t bytes, const std::function<void()>& call);
     /// Any range of `transfer_bytes` at most. `to` is filled as the batch ends.
     Result<void> read(std::span<std::byte> to, Position from);
     /// For any other command.
     WGPUCommandEncoder encoder();
+    /// For commands that WebGPU may refuse. They are judged apart, so a refusal adds nothing and spoils no other work.
+    Result<void> encode_apart(const std::function<void(WGPUCommandEncoder)>& encode);
     /// `action` runs as the open batch is found to have ended.
     void at_end(std::function<void()> action);
 
     /// The batch that has the latest work.
-    [[nodiscard]] std::uint64_t latest() const { return submitted_ + (encoder_ ? 1 : 0); }
+    [[nodiscard]] std::uint64_t latest() const { return submitted_ + (open_->commands > 0 ? 1 : 0); }
     /// The last batch that is still to fill any of this host memory, or 0.
     [[nodiscard]] std::uint64_t last_to_fill(std::span<const std::byte> memory) const;
 
@@ -72,6 +76,8 @@ private:
 
     WGPUCommandEncoder open_encoder();
     void end_pass();
+    void finish_encoder();
+    std::unexpected<Error> abandon_batch(const Error& cause);
     Result<void> collect_faults();
     void retire();
 
@@ -82,7 +88,8 @@ private:
     std::vector<std::byte> staged_;
 
     std::unique_ptr<Batch> open_ = std::make_unique<Batch>();
-    Owned<WGPUCommandEncoder> encoder_;  ///< Null while the open batch is empty.
+    std::vector<Owned<WGPUCommandBuffer>> finished_;  ///< The open batch's commands before those in `encoder_`.
+    Owned<WGPUCommandEncoder> encoder_;
     Owned<WGPUComputePassEncoder> pass_;
     std::vector<std::shared_ptr<FaultWord>> faults_;
 

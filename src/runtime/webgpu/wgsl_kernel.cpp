@@ -5,9 +5,9 @@
 #include "runtime/recording_state.hpp"
 #include "runtime/stream_state.hpp"
 #include "runtime/webgpu/memory.hpp"
+#include "runtime/webgpu/wgsl_source.hpp"
 
 #include <algorithm>
-#include <bit>
 
 namespace lanewise::webgpu {
 namespace {
@@ -20,66 +20,13 @@ public:
     Invocation invocation;
 };
 
-/// The length of the character that `rest` starts with, or 0 if it is not well formed.
-std::size_t character_bytes(std::string_view rest) {
-    const auto lead = static_cast<unsigned char>(rest.front());
-    const auto length = static_cast<std::size_t>(std::countl_one(lead));
-    if (length == 0) return 1;
-    if (length == 1 || length > 4 || length > rest.size()) return 0;
-    char32_t code = lead & 0x7FU >> length;
-    for (const char next : rest.substr(1, length - 1)) {
-        if ((next & 0xC0) != 0x80) return 0;
-        code = code << 6 | (next & 0x3FU);
-    }
-    constexpr char32_t least_of_length[] = {0, 0, 0x80, 0x800, 0x1'0000};
-    return code >= least_of_length[length] && code <= 0x10'FFFF && (code < 0xD800 || code > 0xDFFF) ? length : 0;
-}
-
-/// Where `source` stops being UTF-8, which wgpu-native takes on trust.
-std::optional<SourceLocation> find_bad_character(std::string_view source) {
-    for (SourceLocation place{.line = 1, .column = 1}; !source.empty(); ++place.column) {
-        const std::size_t length = character_bytes(source);
-        if (length == 0) return place;
-        if (source.front() == '\n') place = {.line = place.line + 1};
-        source.remove_prefix(length);
-    }
-    return std::nullopt;
-}
-
-/// Browsers need the directive and naga refuses it. Spaces keep every later column.
-std::string without_subgroups_directive(std::string_view source) {
-    constexpr std::string_view directive = "enable subgroups;";
-    std::string code(source);
-    for (std::size_t at = code.find(directive); at != std::string::npos; at = code.find(directive, at)) {
-        code.replace(at, directive.size(), directive.size(), ' ');
-    }
-    return code;
-}
-
-Error source_error(const std::string& name, std::optional<SourceLocation> place, std::string_view cause) {
-    if (!place) return {ErrorKind::invalid_argument, text("{}: {}", name, cause)};
-    place->file = name;
-    return {ErrorKind::invalid_argument, text("{}:{}:{}: {}", name, place->line, place->column, cause), place};
-}
-
 Result<Pipeline> compile_source(Context& context, std::string_view source, const wgsl::CompileOptions& options) {
-    if (const std::optional<SourceLocation> place = find_bad_character(source)) {
-        return std::unexpected(source_error(options.name, place, "the source is not UTF-8"));
-    }
-    if (find_bad_character(options.entry_point)) {
-        return std::unexpected(source_error(options.name, std::nullopt, "the entry point's name is not UTF-8"));
-    }
-    const std::string code = without_subgroups_directive(source);
-    const Lock lock = context.lock();
-    Pipeline pipeline{.id = context.next_id(), .name = options.name};
-    const Result<void> made = context.checked([&] {
-        const Owned<WGPUShaderModule> module = create_module(context.device(), code);
-        pipeline.handle = create_pipeline(context.device(), nullptr, module.get(), options.entry_point);
-    });
-    if (made) return pipeline;
-    const Error& error = made.error();
-    if (error.kind() != ErrorKind::invalid_argument) return std::unexpected(error);
-    return std::unexpected(source_error(options.name, location_in(error.message()), error.message()));
+    Pipeline pipeline{.name = options.name};
+    LW_TRY(compile_wgsl(context, {source, options.name, {options.entry_point}}, [&](WGPUShaderModule module) {
+        pipeline.id = context.next_id();
+        pipeline.handle = create_pipeline(context.device(), nullptr, module, options.entry_point);
+    }));
+    return pipeline;
 }
 
 Result<void> check_grid(const Context& context, const std::string& name, wgsl::Grid grid) {
