@@ -1,0 +1,3 @@
+lanewise_add_test(gfx SOURCES pass_test.cpp refusals_test.cpp texture_test.cpp KERNELS kernels_test.cpp
+    LIBRARIES lanewise_gfx)
+set_target_properties(gfx_test PROPERTIES UNITY_BUILD ON)
