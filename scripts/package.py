@@ -11,7 +11,8 @@ from binaries import install_binary, needed_libraries, version_of
 
 ROOT = Path(__file__).resolve().parent.parent
 SIZE_LIMIT = 40_000_000
-COMMAND_TESTS = ("harness.py", "generate_test.py")  # Those that need no compiler.
+# Those that need no compiler.
+COMMAND_TESTS = ("harness.py", "devices_test.py", "generate_test.py", "profile_test.py")
 
 
 def webgpu_libraries(build: Path) -> dict[str, Path]:

@@ -2,9 +2,9 @@ find_package(OpenSSL REQUIRED COMPONENTS Crypto)
 find_program(LANEWISE_PTXAS ptxas REQUIRED)
 find_program(LANEWISE_NVDISASM nvdisasm REQUIRED)
 
-# The benchmarks are the only commands with kernels of their own.
+# The benchmarks and `doctor` are the only commands with kernels of their own.
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
-file(GLOB kernel_sources CONFIGURE_DEPENDS bench/*.cpp)
+file(GLOB kernel_sources CONFIGURE_DEPENDS bench/*.cpp doctor/trial.cpp)
 list(REMOVE_ITEM sources ${kernel_sources})
 add_executable(lanewise ${sources})
 lanewise_add_kernels(lanewise ${kernel_sources})

@@ -35,10 +35,12 @@ Command bench_views_command();
 Command bench_wgsl_command();
 Command build_command();
 Command devices_command();
+Command doctor_command();
 Command generate_command();
 Command info_command();
 Command inspect_command();
 Command new_command();
+Command profile_command();
 Command run_command();
 Command tokenize_command();
 

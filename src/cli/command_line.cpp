@@ -128,6 +128,11 @@ SplitArguments split(const Command& command, std::span<const std::string> argume
         if (*word == "--") {
             List& rest = passes_on ? parts.passed_on : parts.to_parse;
             rest.insert(rest.end(), passes_on ? word + 1 : word, arguments.end());
+            // CLI11 has to see one value of a list that is required.
+            if (!parts.passed_on.empty() && command.options.back().required) {
+                parts.to_parse.push_back(verbatim_mark + parts.passed_on.front());
+                parts.passed_on.erase(parts.passed_on.begin());
+            }
             break;
         }
         const std::size_t equals = word->starts_with("--") ? word->find('=') : std::string::npos;

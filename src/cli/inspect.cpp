@@ -1,4 +1,5 @@
 #include "cli/compilation.hpp"
+#include "cli/resources.hpp"
 #include "formats/atomic_file.hpp"
 #include "formats/mapped_file.hpp"
 #include "message/message.hpp"
@@ -15,7 +16,7 @@ constexpr std::string_view kernel_heading = "// lanewise kernel: ";
 
 struct InspectSettings {
     Source source;
-    std::string stage;
+    std::string stage = "resources";
     std::string architecture;
     std::string output;
 };
@@ -50,17 +51,23 @@ Result<std::string> disassemble(std::string_view ptx, const InspectSettings& set
     return sass;
 }
 
+std::string compiler_stage_for(const std::string& stage) {
+    if (stage == "resources") return "ptx-images";
+    return stage == "sass" ? "ptx" : stage;
+}
+
 Result<void> inspect(const InspectSettings& settings) {
     const Compilation compilation = LW_TRY(Compilation::prepare(settings.source));
     if (!settings.output.empty()) LW_TRY(compilation.check_output(settings.output));
     const ScratchFolder scratch = LW_TRY(ScratchFolder::create());
 
-    Arguments flags{"--lanewise-emit=" + (settings.stage == "sass" ? "ptx" : settings.stage)};
+    Arguments flags{"--lanewise-emit=" + compiler_stage_for(settings.stage)};
     if (!settings.architecture.empty()) flags.push_back("--lanewise-arch=" + settings.architecture);
     LW_TRY(compilation.compile(flags, scratch / "listing"));
     std::string listing(LW_TRY(formats::MappedFile::open(scratch / "listing")).characters());
     if (listing.empty()) std::fprintf(stderr, "lanewise: %s launches no kernel\n", settings.source.file.c_str());
     if (settings.stage == "sass") listing = LW_TRY(disassemble(listing, settings, scratch));
+    if (settings.stage == "resources") listing = LW_TRY(tabulate_resources(listing, scratch));
 
     if (!settings.output.empty()) return formats::write_atomically(settings.output, listing);
     std::fwrite(listing.data(), 1, listing.size(), stdout);
@@ -73,17 +80,17 @@ Command inspect_command() {
     const auto settings = std::make_shared<InspectSettings>();
     const std::vector<Option> options{
         {.names = "--emit",
-         .help = "The stage to show",
+         .help = "The stage to show, or the registers, spills and shared memory that each kernel uses",
          .value = &settings->stage,
-         .required = true,
-         .choices = {"ir", "ptx", "sass", "wgsl"}},
+         .choices = {"ir", "ptx", "resources", "sass", "wgsl"}},
         {.names = "--arch",
-         .help = "An NVIDIA architecture such as sm_90; by default the lowest that each kernel builds for",
+         .help = "An NVIDIA architecture such as sm_90; by default each for resources, else the lowest that a kernel "
+                 "builds for",
          .value = &settings->architecture},
         {.names = "-o,--output", .help = "A file to write instead of standard output", .value = &settings->output},
     };
     return {.name = "inspect",
-            .help = "Show a stage of each kernel's compilation",
+            .help = "Show each kernel's resources, or a stage of its compilation",
             .options = source_options(settings->source, options),
             .run = [settings] { return inspect(*settings); }};
 }

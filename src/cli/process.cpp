@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include <array>
+#include <csignal>
 #include <cstdio>
 
 namespace lanewise::cli {
@@ -30,6 +31,8 @@ std::string read_to_end(int descriptor) {
         if (count == 0 || (count < 0 && errno != EINTR)) return contents;
     }
 }
+
+int status_of(int state) { return WIFEXITED(state) ? WEXITSTATUS(state) : 128 + WTERMSIG(state); }
 
 }  // namespace
 
@@ -58,8 +61,40 @@ Result<FinishedProcess> run_process(const Arguments& arguments, Capture capture)
     while (waitpid(child, &state, 0) < 0) {
         if (errno != EINTR) return formats::system_failure(program, "wait for it", errno);
     }
-    finished.status = WIFEXITED(state) ? WEXITSTATUS(state) : 128 + WTERMSIG(state);
+    finished.status = status_of(state);
     return finished;
+}
+
+Result<int> supervise_process(const Arguments& arguments) {
+    const std::string& program = arguments.front();
+    sigset_t awaited;
+    sigset_t before;
+    sigemptyset(&awaited);
+    for (const int signal : {SIGCHLD, SIGHUP, SIGINT, SIGQUIT, SIGTERM}) sigaddset(&awaited, signal);
+    // Were it ignored, as a parent may leave it, the child's status would be thrown away.
+    std::signal(SIGCHLD, SIG_DFL);
+    sigprocmask(SIG_BLOCK, &awaited, &before);
+
+    posix_spawnattr_t attributes;
+    posix_spawnattr_init(&attributes);
+    posix_spawnattr_setsigmask(&attributes, &before);
+    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK);
+    std::fflush(nullptr);
+    pid_t child = 0;
+    const int error = posix_spawnp(&child, program.c_str(), nullptr, &attributes, as_argv(arguments).data(), environ);
+    posix_spawnattr_destroy(&attributes);
+    if (error != 0) return formats::system_failure(program, "run it", error);
+
+    while (true) {
+        int state = 0;
+        const pid_t ended = waitpid(child, &state, WNOHANG);
+        if (ended < 0) return formats::system_failure(program, "wait for it", errno);
+        if (ended == child) return status_of(state);
+        siginfo_t received{};
+        const int signal = sigwaitinfo(&awaited, &received);
+        // The terminal's signals have reached the child already.
+        if (signal > 0 && signal != SIGCHLD && received.si_code != SI_KERNEL) kill(child, signal);
+    }
 }
 
 Error replace_process(const Arguments& arguments) {

@@ -26,6 +26,11 @@ struct FinishedProcess {
 /// Waits for the program, whose standard input is empty. Only failing to start it is an error: look at `status`.
 Result<FinishedProcess> run_process(const Arguments& arguments, Capture capture = Capture::nothing);
 
+/// Runs the program on our own input and output, and returns its FinishedProcess::status. A signal that asks us to
+/// end goes to it instead, and such signals stay blocked, so that the caller can finish its own work.
+/// The process has no other thread.
+Result<int> supervise_process(const Arguments& arguments);
+
 /// Becomes the program. Returns only if that fails.
 Error replace_process(const Arguments& arguments);
 

@@ -9,6 +9,8 @@ foreach(script IN LISTS scripts)
     set_tests_properties(cli_${name} PROPERTIES ENVIRONMENT "${variables}")
 endforeach()
 
+add_subdirectory(tools)
+
 # For `./dev package`, whose archive has no compiler to build them with.
 set(shared ${PROJECT_SOURCE_DIR}/../shared)
 if(DEFINED ENV{LANEWISE_SHARED})

@@ -6,7 +6,8 @@ import subprocess
 
 from harness import LANEWISE, CommandTest
 
-COMMANDS = ("run", "build", "inspect", "new", "devices", "generate", "tokenize", "info", "bench llm", "bench vecadd")
+COMMANDS = ("run", "build", "inspect", "new", "devices", "doctor", "profile", "generate", "tokenize", "info")
+COMMANDS += ("bench llm", "bench vecadd")
 
 
 class Usage(CommandTest):
@@ -31,7 +32,7 @@ class Usage(CommandTest):
             (["run", "a.cpp", "--device"], "--device"),
             (["build", "a.cpp"], "--output"),
             (["build", "a.cpp", "b.cpp", "-o", "a"], "b.cpp"),
-            (["inspect", "a.cpp"], "--emit"),
+            (["inspect", "a.cpp", "--emit"], "--emit"),
             (["inspect", "a.cpp", "--emit", "cobol"], "'cobol' is not one of ir, ptx"),
         ]
         for arguments, cause in cases:

@@ -98,7 +98,7 @@ TEST_CASE("any plain type makes the round trip, from any contiguous range") {
     CHECK(must(must(device.upload(bare)).read()) == Ints{1, 2});
 }
 
-TEST_CASE("a size that cannot be had is an error, and the device still works") {
+TEST_CASE("a size that cannot be had is an error, and the device still works", "[provokes]") {
     const Device device = GENERATE(every_device());
     for (const std::size_t count : {device.info().memory_bytes / 4 + 1, std::size_t{1} << 50, SIZE_MAX / 4}) {
         expect_error(device.alloc<int>(count), ErrorKind::out_of_memory, {device.info().name, "out of memory"});
@@ -108,7 +108,7 @@ TEST_CASE("a size that cannot be had is an error, and the device still works") {
     CHECK(must(must(device.alloc<int>(1)).read()) == Ints{0});
 }
 
-TEST_CASE("buffers together cannot exceed the device, and a dropped one makes room") {
+TEST_CASE("buffers together cannot exceed the device, and a dropped one makes room", "[provokes]") {
     const Device device = GENERATE(every_device());
     const std::size_t half = device.info().memory_bytes / 2 + 1;
     const std::size_t bytes = std::min(half, device.info().max_buffer_bytes);

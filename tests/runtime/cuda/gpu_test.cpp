@@ -105,7 +105,7 @@ TEST_CASE("PTX and a cubin that nvcc made run through the loader") {
     CHECK(must(out.read()) == Floats{3.5});
 }
 
-TEST_CASE("exported PTX runs through CuPy, where a failed check is a device assertion") {
+TEST_CASE("exported PTX runs through CuPy, where a failed check is a device assertion", "[provokes]") {
     gpu();
     const Workshop workshop;
     if (!workshop.run("python3 -c 'import cupy'")) SKIP("python3 has no CuPy");
@@ -179,11 +179,16 @@ TEST_CASE("exported kernels know their place, and take every kind of parameter")
     CHECK(must(sines.read())[0] == 6);
 }
 
-TEST_CASE("the driver's own log explains PTX that does not load") {
+TEST_CASE("the driver's own log explains PTX that does not load", "[provokes]") {
     expect_error(Module::load(gpu(), ptx_module(".entry f() {\nfrobnicate;\n}"), "bad.ptx"), ErrorKind::driver,
                  {"bad.ptx:5: ", "frobnicate"});
     expect_error(Module::load(gpu(), ptx_module(".entry f() { ret; }", "99.0")), ErrorKind::unsupported,
                  {"PTX 99.0", "update the driver"});
+}
+
+TEST_CASE("host memory is not adopted", "[provokes]") {
+    float on_host = 0;
+    expect_error(raw::adopt_cuda_memory(gpu(), &on_host, 1), ErrorKind::invalid_argument, {"not in a GPU's memory"});
 }
 
 TEST_CASE("memory and streams that the driver API made are adopted, in order with its work") {
@@ -198,8 +203,6 @@ TEST_CASE("memory and streams that the driver API made are adopted, in order wit
     cuda::StreamHandle handle = nullptr;
     if (GENERATE(true, false)) succeeds(api.cuStreamCreate(&handle, cuda::stream_non_blocking));
 
-    float on_host = 0;
-    expect_error(raw::adopt_cuda_memory(device, &on_host, 1), ErrorKind::invalid_argument, {"not in a GPU's memory"});
     expect_error(raw::adopt_cuda_memory(device, first + 1, count), ErrorKind::invalid_argument, {"allocation ends"});
     int releases = 0;
     {
