@@ -50,6 +50,7 @@ endfunction()
 
 # lanewise_publish(NAME headers...) installs the target lanewise_NAME, with all that it links, as lanewise::NAME.
 # `lanewise run` and `build` link it to a program that includes one of the headers, or to all if none is given.
+# A name that ends in '/' stands for every header in that folder.
 function(lanewise_publish name)
     set(link_line "")
     lanewise_add_to_link_line(lanewise_${name})

@@ -5,6 +5,7 @@
 #include <lanewise/detail/host_vector.hpp>
 #include <lanewise/detail/launch.hpp>
 #include <lanewise/detail/owned_region.hpp>
+#include <lanewise/detail/wgpu_location.hpp>
 #include <lanewise/group.hpp>
 #include <lanewise/result.hpp>
 #include <lanewise/stream.hpp>

@@ -11,8 +11,10 @@ namespace fs = std::filesystem;
 
 bool is_used(const toolchain::Library& library, const std::vector<std::string>& included_files) {
     const auto is_included = [&](const std::string& header) {
-        const std::string ending = "/" + header;
-        return std::ranges::any_of(included_files, [&](const std::string& file) { return file.ends_with(ending); });
+        const std::string part = "/" + header;
+        return std::ranges::any_of(included_files, [&](const std::string& file) {
+            return header.ends_with('/') ? file.contains(part) : file.ends_with(part);
+        });
     };
     return library.headers.empty() || std::ranges::any_of(library.headers, is_included);
 }

@@ -22,7 +22,6 @@ target_link_libraries(lanewise_core_files PRIVATE lanewise_message)
 
 foreach(target lanewise_core lanewise_core_files)
     target_include_directories(${target} SYSTEM PRIVATE ${LANEWISE_WGPU_INCLUDE})
-    target_compile_definitions(${target} PRIVATE LANEWISE_WGPU_LIBRARY="${LANEWISE_WGPU_LIBRARY}")
 endforeach()
 
 # For programs that include <lanewise/raw/webgpu.hpp>. Any other finds wgpu-native at run time, and only if it needs it.

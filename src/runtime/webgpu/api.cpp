@@ -2,6 +2,8 @@
 
 #include "message/message.hpp"
 
+#include <lanewise/detail/wgpu_location.hpp>
+
 #include <dlfcn.h>
 #include <unistd.h>
 
@@ -26,10 +28,12 @@ std::string beside_program() {
     return text("{}/../lib/{}", folder_of(path), library_name);
 }
 
+std::string among_tools() { return lanewise_wgpu_library != nullptr ? lanewise_wgpu_library : library_name; }
+
 Result<void*> open_library() {
     std::string first_cause;
     // By name first: a program that links the library must share that copy.
-    for (const std::string& path : {std::string(library_name), beside_program(), std::string(LANEWISE_WGPU_LIBRARY)}) {
+    for (const std::string& path : {std::string(library_name), beside_program(), among_tools()}) {
         if (void* opened = ::dlopen(path.c_str(), RTLD_NOW | RTLD_LOCAL)) return opened;
         if (const char* cause = ::dlerror(); cause != nullptr && first_cause.empty()) first_cause = cause;
     }
