@@ -30,6 +30,11 @@ Queue::~Queue() {
 
 Result<void> Queue::encode(Lock& lock, std::span<const Step> steps) {
     LW_TRY(gpu_.context.usable());
+    detail::Interval* interval = std::exchange(to_time_, nullptr);
+    const auto timestamp = [&] {
+        return make_timestamp(gpu_.context, gpu_.timeline, gpu_.timestamps).value_or(nullptr);
+    };
+    if (interval != nullptr) interval->start = timestamp();
     StepEncoder encoder(gpu_, lock, fault_);
     for (const Step& step : steps) {
         Result<void> encoded = std::visit(encoder, step);
@@ -38,6 +43,7 @@ Result<void> Queue::encode(Lock& lock, std::span<const Step> steps) {
         std::ignore = gpu_.timeline.wait(lock, gpu_.timeline.latest());
         return encoded;
     }
+    if (interval != nullptr) interval->end = timestamp();
     last_batch_ = gpu_.timeline.latest();
     return gpu_.timeline.pace(lock);
 }
@@ -85,6 +91,15 @@ Result<std::shared_ptr<detail::Sequence>> Queue::prepare(std::span<const detail:
 Result<void> Queue::replay(const std::shared_ptr<detail::Sequence>& sequence) {
     Lock lock = gpu_.context.lock();
     return encode(lock, static_cast<const StepList&>(*sequence).steps);
+}
+
+Result<detail::Interval> Queue::time(const std::function<Result<void>()>& add) {
+    if (!gpu_.context.adapter.has_timestamps) return detail::Queue::time(add);
+    detail::Interval interval;
+    to_time_ = &interval;
+    const Result<void> added = add();
+    to_time_ = nullptr;
+    return added.transform([&] { return std::move(interval); });
 }
 
 Result<void> Queue::add(const std::function<Result<void>(Timeline&)>& work) {

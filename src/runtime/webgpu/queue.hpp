@@ -18,6 +18,8 @@ public:
     /// The fence is already ahead in the one queue, so only `finish` has to learn of it.
     Result<void> wait_for(const std::shared_ptr<detail::Fence>& fence) override;
     Result<void> replay(const std::shared_ptr<detail::Sequence>& sequence) override;
+    /// The fences go in the work's own batch, so that no submission comes between them.
+    Result<detail::Interval> time(const std::function<Result<void>()>& add) override;
 
     Result<void> finish() override;
     bool idle() override;
@@ -41,7 +43,8 @@ private:
 
     Gpu& gpu_;
     std::shared_ptr<FaultWord> fault_;
-    std::uint64_t last_batch_ = 0;  ///< Under the context's lock.
+    std::uint64_t last_batch_ = 0;         ///< Under the context's lock.
+    detail::Interval* to_time_ = nullptr;  ///< Where the next `encode` leaves the fences around its steps.
 };
 
 }  // namespace lanewise::webgpu

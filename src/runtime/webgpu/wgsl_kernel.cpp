@@ -111,6 +111,7 @@ Result<void> Kernel::dispatch(const Stream& stream, Grid grid, const std::vector
 
     const auto program = std::make_shared<webgpu::ReadyProgram>();
     program->invocation = {.pipeline = kernel.pipeline, .grid = grid};
+    program->label = kernel.pipeline->name;
     std::vector<detail::ViewBinding> views;
     for (std::uint32_t index = 0; index < bindings.size(); ++index) {
         LW_TRY(detail::WgslInternals::add(kernel, bindings[index], index, program->invocation, views));
