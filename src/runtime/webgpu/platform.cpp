@@ -69,6 +69,11 @@ FoundAdapter describe_adapter(WGPUInstance instance, WGPUAdapter handle, const s
         info.memory_bytes = std::min(info.memory_bytes, host::memory_limit());
     }
     info.max_buffer_bytes = std::min<std::size_t>(limits.maxBufferSize, info.memory_bytes) / 256 * 256;
+    // NVIDIA's driver allows a buffer of any size, but no allocation to hold it of over about 4 GiB. wgpu pads a
+    // buffer.
+    if (known.max_allocation_bytes != 0) {
+        info.max_buffer_bytes = std::min(info.max_buffer_bytes, (known.max_allocation_bytes - 1) / 256 * 256);
+    }
     info.max_view_bytes = std::min(limits.maxStorageBufferBindingSize, most_binding_bytes) / 256 * 256;
     info.max_view_bytes = std::min(info.max_view_bytes, info.max_buffer_bytes);
     info.max_group_size =

@@ -47,6 +47,13 @@ struct Properties {
     std::uint32_t words[Words] = {};
 };
 
+struct Maintenance3Properties {
+    std::uint32_t type = 1000168000;
+    void* next = nullptr;
+    std::uint32_t max_per_set_descriptors = 0;
+    std::uint64_t max_allocation_bytes = 0;
+};
+
 struct MemoryProperties {
     std::uint32_t type_count;
     std::uint32_t types[32][2];
@@ -77,13 +84,15 @@ struct Loader {
 };
 
 VulkanCard describe(const Loader& loader, void* device) {
-    Properties<2> amd_cores{1000227000, nullptr};        // VkPhysicalDeviceShaderCoreProperties2AMD
+    Maintenance3Properties allocations;
+    Properties<2> amd_cores{1000227000, &allocations};   // VkPhysicalDeviceShaderCoreProperties2AMD
     Properties<2> nvidia_cores{1000154001, &amd_cores};  // VkPhysicalDeviceShaderSMBuiltinsPropertiesNV
     Properties<4> subgroups{1000094000, &nvidia_cores};  // VkPhysicalDeviceSubgroupProperties
     Properties<256> general{1000059001, &subgroups};     // VkPhysicalDeviceProperties2, with room to spare
     loader.get_properties(device, &general);
     VulkanCard card{.vendor_id = general.words[2],
                     .device_id = general.words[3],
+                    .max_allocation_bytes = allocations.max_allocation_bytes,
                     .compute_units = std::max(nvidia_cores.words[0], amd_cores.words[1]),
                     .subgroup_size = subgroups.words[0]};
 

@@ -27,6 +27,7 @@ struct VulkanCard {
     std::uint32_t vendor_id = 0;
     std::uint32_t device_id = 0;
     std::size_t memory_bytes = 0;
+    std::size_t max_allocation_bytes = 0;
     std::uint32_t compute_units = 0;
     std::uint32_t subgroup_size = 0;
 };
