@@ -8,6 +8,7 @@ add_library(lanewise_formats STATIC
     gguf/tensor_types.cpp
     gguf/writer.cpp
     json.cpp
+    json_fault.cpp
     json_text.cpp
     llama2c/llama2c.cpp
     mapped_file.cpp

@@ -1,5 +1,6 @@
 #include "formats/json.hpp"
 
+#include "formats/json_fault.hpp"
 #include "formats/json_text.hpp"
 #include "formats/mapped_file.hpp"
 #include "message/message.hpp"
@@ -83,7 +84,8 @@ Result<Json> Json::parse(std::string_view source, std::string_view file, Limits 
         std::string_view cause = simdjson::error_message(error);
         // simdjson leads with the name of its own constant.
         if (const auto colon = cause.find(": "); colon != cause.npos) cause.remove_prefix(colon + 2);
-        return failure(ErrorKind::bad_data, "{}: not valid JSON: {}", file, cause);
+        const std::optional<std::string> place = locate_json_fault(source);
+        return failure(ErrorKind::bad_data, "{}: not valid JSON{}: {}", file, place ? " at " + *place : "", cause);
     }
     if (!root.is_object()) return failure(ErrorKind::bad_data, "{}: should hold an object, not {}", file, brief(root));
     return Json(Node{document, root});

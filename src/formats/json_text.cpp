@@ -70,4 +70,14 @@ std::string printable(std::string_view bytes) {
     return bytes.size() <= longest ? escape(bytes) : escape(bytes.substr(0, longest)) + "...";
 }
 
+std::size_t valid_utf8_length(std::string_view bytes) {
+    std::size_t valid = 0;
+    while (valid < bytes.size()) {
+        const auto [code, length] = first_character(bytes.substr(valid));
+        if (!code) break;
+        valid += length;
+    }
+    return valid;
+}
+
 }  // namespace lanewise::formats

@@ -51,6 +51,17 @@ TEST_CASE("JSON values are read by type, and errors give the file and the key") 
     check_refused(must(must(must(json.at("a")).at("b")).elements())[1].as<std::uint64_t>(), {"'a.b[1]' is -2"});
 }
 
+TEST_CASE("malformed JSON is refused with its line and column") {
+    const std::string start = "{\"a\": [1, {}, [], \"\\\"é\", -2.5e-3, true],\r\n";
+    check_refused(Json::parse(start + "\"b\": NaN}", "a.json"), {"a.json: not valid JSON at line 2, column 6:"});
+    check_refused(Json::parse(start + "\"b\": 1e999}", "a.json"), {"line 2, column 6:"});
+    check_refused(Json::parse(start + "\"b\": [1,]}", "a.json"), {"line 2, column 9:"});
+    check_refused(Json::parse(start + "\"b\": \"caf\xE9\"}", "a.json"), {"line 2, column 10:", "UTF-8"});
+    check_refused(Json::parse(start + "\"b\": \"C:\\x\"}", "a.json"), {"line 2, column 9:"});
+    check_refused(Json::parse(start + "\"b\": [1, 2", "a.json"), {"line 2, column 11, where it is cut short"});
+    check_refused(Json::parse("{} x", "a.json"), {"line 1, column 4:"});
+}
+
 TEST_CASE("malformed and oversized JSON is refused") {
     check_refused(Json::parse("", "a.json"), {"a.json", "empty"});
     check_refused(Json::parse("{\"a\": 1", "a.json"), {"a.json", "not valid JSON"});
