@@ -20,17 +20,21 @@ template <class T>
 class SharedArray {
 public:
     SharedArray() = default;
-    SharedArray(std::vector<T> elements) : elements_(std::make_shared<const std::vector<T>>(std::move(elements))) {}
+    SharedArray(std::vector<T> elements) : size_(elements.size()) {
+        const auto owner = std::make_shared<const std::vector<T>>(std::move(elements));
+        first_ = std::shared_ptr<const T>(owner, owner->data());
+    }
 
-    [[nodiscard]] const T* data() const { return elements_ ? elements_->data() : nullptr; }
-    [[nodiscard]] std::size_t size() const { return elements_ ? elements_->size() : 0; }
+    [[nodiscard]] const T* data() const { return first_.get(); }
+    [[nodiscard]] std::size_t size() const { return first_ ? size_ : 0; }
     [[nodiscard]] bool empty() const { return size() == 0; }
     [[nodiscard]] const T* begin() const { return data(); }
     [[nodiscard]] const T* end() const { return data() + size(); }
-    const T& operator[](std::size_t index) const { return (*elements_)[index]; }
+    const T& operator[](std::size_t index) const { return data()[index]; }
 
 private:
-    std::shared_ptr<const std::vector<T>> elements_;
+    std::shared_ptr<const T> first_;
+    std::size_t size_ = 0;
 };
 
 /// In glTF's order.

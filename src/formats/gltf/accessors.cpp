@@ -1,6 +1,7 @@
 #include "formats/gltf/accessors.hpp"
 
 #include "formats/gltf/fields.hpp"
+#include "formats/scene/large_vector.hpp"
 #include "message/message.hpp"
 
 #include <algorithm>
@@ -142,7 +143,7 @@ Result<SharedArray<T>> Accessors::read(const Json& reference, Usage usage, const
     LW_TRY(check_type<Scalar>(reference, elements, width, usage));
     LW_TRY(budget_->spend(elements.count, width * sizeof(Scalar), accessor));
 
-    std::vector<T> array(elements.count * width / scalars);
+    std::vector<T> array = large_vector<T>(elements.count * width / scalars);
     const std::span<Scalar> values(reinterpret_cast<Scalar*>(array.data()), elements.count * width);
     LW_TRY(fill(accessor, elements, values, width));
     if constexpr (std::is_floating_point_v<Scalar>) {

@@ -1,6 +1,7 @@
 #include "formats/image/codec.hpp"
 
 #include "formats/mapped_file.hpp"
+#include "formats/scene/large_vector.hpp"
 #include "formats/scene/out_of_memory.hpp"
 #include "message/message.hpp"
 
@@ -41,7 +42,7 @@ Result<ImageHeader> inspect_image(const EncodedImage& file, const ImageLimits& l
 }
 
 Result<Image> decode_image(const EncodedImage& file, const ImageHeader& header) {
-    Image image{header.width, header.height, header.type, std::vector<std::byte>(header.decoded_bytes())};
+    Image image{header.width, header.height, header.type, large_vector<std::byte>(header.decoded_bytes())};
     LW_TRY(find_image_codec(file.characters())->read_pixels(file, image));
     return image;
 }

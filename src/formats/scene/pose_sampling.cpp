@@ -82,6 +82,16 @@ Quaternion sample_rotation(const Channel& channel, const KeyInterval& at) {
     return glm::normalize(Quaternion::wxyz(value.w, value.x, value.y, value.z));
 }
 
+constexpr std::size_t prefetch_distance = 16;
+
+/// Each channel's values lie apart, and a large clip does not stay in the cache. `key` is a guess.
+void prefetch_key(const Channel& channel, std::size_t key) {
+    const std::size_t width = channel.property == Channel::Property::rotation ? 4 : 3;
+    if ((key + 2) * width > channel.values.size()) return;
+    __builtin_prefetch(channel.values.data() + key * width);
+    __builtin_prefetch(channel.values.data() + (key + 2) * width - 1);
+}
+
 }  // namespace
 
 Result<void> Pose::apply(std::uint32_t clip, float seconds) {
@@ -93,10 +103,13 @@ Result<void> Pose::apply(std::uint32_t clip, float seconds) {
     if (std::isnan(seconds)) seconds = 0;
     const float* located = nullptr;
     KeyInterval at;
-    for (const Channel& channel : scene_->clips[clip].channels) {
+    const std::span<const Channel> channels = scene_->clips[clip].channels;
+    for (std::size_t index = 0; index < channels.size(); ++index) {
+        const Channel& channel = channels[index];
         // Channels mostly share their times.
         if (channel.times.data() != located) at = locate_key(channel.times, seconds);
         located = channel.times.data();
+        if (index + prefetch_distance < channels.size()) prefetch_key(channels[index + prefetch_distance], at.key);
         Transform& transform = transforms_[channel.node];
         switch (channel.property) {
             case Channel::Property::translation: transform.translation = sample_vector(channel, at); break;
