@@ -1,0 +1,8 @@
+# The codecs' own encoders make the tests' files.
+lanewise_add_test(scene
+    SOURCES compression_test.cpp gltf_refusal_test.cpp gltf_test.cpp image_test.cpp linked_files_test.cpp pose_test.cpp
+        samples_test.cpp
+    LIBRARIES lanewise_scene draco::draco JPEG::JPEG meshoptimizer::meshoptimizer WebP::webp ZLIB::ZLIB)
+set_target_properties(scene_test PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+# They only describe files, so optimising them would cost more than it saves.
+target_compile_options(scene_test PRIVATE -O0)
