@@ -1,5 +1,6 @@
 import json
 import re
+import shutil
 import signal
 from collections import Counter
 from itertools import pairwise
@@ -29,6 +30,31 @@ class Profile(CommandTest):
 
     def counts(self):
         return Counter(event["name"] for event in self.events())
+
+    def first_device(self, kind):
+        names = [name for name in self.devices() if name.startswith(kind)]
+        if not names:
+            self.skipTest(f"there is no {kind} device under test")
+        return names[0]
+
+    def test_on_cuda_an_upload_of_the_two_layer_network_overlaps_a_kernel(self):
+        self.profile(BUILD / "examples/two_layer", device=self.first_device("cuda"))
+        events = self.events()
+        overlaps = (
+            min(copy["ts"] + copy["dur"], kernel["ts"] + kernel["dur"]) - max(copy["ts"], kernel["ts"])
+            for copy in events
+            for kernel in events
+            if copy["name"] == "host to device" and kernel["cat"] == "kernel"
+        )
+        self.assertGreater(max(overlaps), 0)
+
+    def test_on_cuda_compute_sanitizer_names_the_kernel_and_the_line(self):
+        device = self.first_device("cuda")
+        sanitizer = shutil.which("compute-sanitizer")
+        if sanitizer is None:
+            self.skipTest("there is no compute-sanitizer on the path")
+        with self.start(sanitizer, PROGRAM, "overrun", LANEWISE_DEVICE=device) as process:
+            self.assertRegex(process.communicate()[0], r"at overrun_kernel\d+\S* in \S*profiled_program\.cpp:[1-9]")
 
     def test_each_stream_has_a_track_and_all_share_a_clock(self):
         for device in self.devices():
@@ -76,9 +102,7 @@ class Profile(CommandTest):
                 self.assertEqual(self.counts(), UPLOAD_AND_READ | {"add<1>": 1100})
 
     def test_a_wgsl_kernel_keeps_its_name_whatever_that_holds(self):
-        device = next((name for name in self.devices() if name.startswith("webgpu")), None)
-        if device is None:
-            self.skipTest("there is no webgpu device under test")
+        device = self.first_device("webgpu")
         name = 'a "b" \\ \n\x1b[31m é'
         self.assertNotIn("\x1b", self.profile(PROGRAM, "wgsl", name, device=device).stdout)
         self.assertEqual(self.counts(), UPLOAD_AND_READ | {name: 1})

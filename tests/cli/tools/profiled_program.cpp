@@ -30,6 +30,8 @@ void churn(lw::Index i, lw::Disjoint<std::uint32_t> words, std::uint32_t rounds)
     words[i] = word;
 }
 
+void overrun(lw::Index, lw::Slice<std::uint32_t> words) { words.unchecked()[words.size()] = 1; }
+
 lw::Result<void> add_ones(const lw::Stream& stream, const Words& words, int times) {
     for (int time = 0; time < times; ++time) LW_TRY(stream.launch(words.size(), lw::kernel<add<1>>, words));
     return {};
@@ -87,6 +89,7 @@ lw::Result<void> run(std::string_view way, const char* argument) {
     if (way == "replay") LW_TRY(replay(device, words));
     if (way == "long") LW_TRY(time_a_long_kernel(device));
     if (way == "wgsl") LW_TRY(dispatch_wgsl(device, words, argument));
+    if (way == "overrun") LW_TRY(device.launch(1, lw::kernel<overrun>, words));
     if (way == "launch") LW_TRY(add_ones(device.stream(), words, std::atoi(argument)));
     if (way == "killed" || way == "pause") LW_TRY(add_ones(device.stream(), words, 4));
     std::printf("result %u\n", LW_TRY(words.read()).front());
