@@ -10,3 +10,6 @@ add_executable(profiled_program)
 lanewise_add_kernels(profiled_program profiled_program.cpp)
 target_link_libraries(profiled_program PRIVATE lanewise::core)
 set_target_properties(profiled_program PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
+
+# It needs a process of its own.
+lanewise_add_test(profile_cuda_mock SOURCES profile_mock_test.cpp ../../runtime/mock_driver.cpp LIBRARIES lanewise::core)

@@ -8,7 +8,7 @@
 #include <chrono>
 #include <csignal>
 #include <cstdio>
-#include <cstdlib>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -90,7 +90,7 @@ lw::Result<void> run(std::string_view way, const char* argument) {
     if (way == "long") LW_TRY(time_a_long_kernel(device));
     if (way == "wgsl") LW_TRY(dispatch_wgsl(device, words, argument));
     if (way == "overrun") LW_TRY(device.launch(1, lw::kernel<overrun>, words));
-    if (way == "launch") LW_TRY(add_ones(device.stream(), words, std::atoi(argument)));
+    if (way == "launch") LW_TRY(add_ones(device.stream(), words, std::stoi(argument)));
     if (way == "killed" || way == "pause") LW_TRY(add_ones(device.stream(), words, 4));
     std::printf("result %u\n", LW_TRY(words.read()).front());
     std::fflush(stdout);
