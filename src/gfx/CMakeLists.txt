@@ -18,6 +18,6 @@ set_target_properties(lanewise_gfx PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GR
 add_library(lanewise_gfx_files OBJECT EXCLUDE_FROM_ALL ${sources})
 
 foreach(target lanewise_gfx lanewise_gfx_files)
-    target_link_libraries(${target} PUBLIC lanewise_core)
+    target_link_libraries(${target} PUBLIC lanewise_core lanewise_scene)
     target_include_directories(${target} SYSTEM PRIVATE ${LANEWISE_WGPU_INCLUDE} ${CMAKE_CURRENT_BINARY_DIR})
 endforeach()
