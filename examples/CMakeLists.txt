@@ -15,3 +15,9 @@ endforeach()
 # It has no main: `lanewise inspect` turns it into PTX. Any compiler checks it, and editors then know its flags.
 add_library(export_add OBJECT export_add.cpp)
 target_link_libraries(export_add PRIVATE lanewise_core)
+
+foreach(name textured_cube triangle)
+    add_executable(${name} ${name}.cpp)
+    target_link_libraries(${name} PRIVATE lanewise_gfx)
+    set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/examples)
+endforeach()
