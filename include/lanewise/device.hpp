@@ -101,6 +101,15 @@ public:
         return detail::launch(default_stream(), shape, kernel, arguments...);
     }
 
+    /// The most groups that this launch could run all at once, and so may have if its kernel has a grid barrier.
+    /// Nothing is launched, and the count in `groups` is ignored. An error on `webgpu`.
+    template <std::uint32_t N, class Kernel, class... Arguments>
+    [[nodiscard]] Result<std::uint32_t> max_resident_groups(Groups<N> groups, const Kernel& /*kernel*/,
+                                                            const Arguments&... /*arguments*/) const {
+        using Launcher = detail::Launcher<Groups<N>, Kernel, std::index_sequence_for<Arguments...>, Arguments...>;
+        return detail::resident_groups(*state_, *Launcher::compiled(), N, groups.shared_bytes);
+    }
+
     /// Stream::wait on the default stream.
     [[nodiscard]] Result<void> wait() const;
     detail::AwaitableWait wait_async() const;

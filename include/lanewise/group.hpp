@@ -37,6 +37,17 @@ public:
     /// Waits for all of the group's threads, and makes their earlier writes visible. All must reach it.
     void barrier() const { detail::lanewise_barrier(); }
 
+    /// Waits for every thread of the launch, and makes their earlier writes visible. All must reach it.
+    /// Calling it makes the launch cooperative: all of its groups run at once, so Device::max_resident_groups is the
+    /// most that it may have.
+    void grid_barrier() const {
+        barrier();
+        if (local_id() == 0) {
+            detail::lanewise_require(detail::lanewise_meet_groups(), "not every group reaches this grid barrier");
+        }
+        barrier();
+    }
+
     /// An array that the group shares, not initialised. There is one for each call path:
     /// a helper called from two places has two, and a call in a loop has one.
     template <class T, std::size_t Count>
@@ -45,6 +56,16 @@ public:
         constexpr std::size_t alignment = alignof(T) > 16 ? alignof(T) : 16;
         void* first = detail::lanewise_shared(sizeof(T) * Count, alignment);
         return detail::Maker::make<Slice<T>>(static_cast<T*>(first), Count);
+    }
+
+    /// The `shared_bytes` that the launch gives each group, as whole elements, not initialised.
+    /// Every call views the same bytes; part them with Slice::slice and Slice::as.
+    template <class T>
+    [[nodiscard]] Slice<T> dynamic_shared() const {
+        static_assert(std::is_trivially_destructible_v<T>, "shared memory holds plain values");
+        void* first = detail::lanewise_dynamic_shared(alignof(T) > 16 ? alignof(T) : 16);
+        const std::size_t count = detail::lanewise_dynamic_shared_bytes() / static_cast<std::uint32_t>(sizeof(T));
+        return detail::Maker::make<Slice<T>>(static_cast<T*>(first), count);
     }
 
     /// The first thread's `value`, in every thread: a condition that may guard a barrier. All must reach it.

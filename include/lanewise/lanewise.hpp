@@ -3,12 +3,15 @@
 
 #include <lanewise/atomic.hpp>
 #include <lanewise/buffer.hpp>
+#include <lanewise/clock.hpp>
 #include <lanewise/device.hpp>
 #include <lanewise/event.hpp>
 #include <lanewise/extent.hpp>
+#include <lanewise/global.hpp>
 #include <lanewise/group.hpp>
 #include <lanewise/kernel.hpp>
 #include <lanewise/numeric.hpp>
+#include <lanewise/print.hpp>
 #include <lanewise/ptx.hpp>
 #include <lanewise/recording.hpp>
 #include <lanewise/result.hpp>

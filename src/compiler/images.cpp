@@ -73,6 +73,8 @@ private:
 
         Result<Image> image = back_end_(copy_of(variant.kernel), target);
         if (image) {
+            image->hidden = variant.kernel.hidden;
+            image->flags |= variant.kernel.flags;
             built_.images.push_back({target, std::move(*image), {}});
         } else if (image.error().kind() == ErrorKind::unsupported) {
             refuse(target, variant, diagnostic_for(image.error(), launch_));

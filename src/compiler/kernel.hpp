@@ -1,6 +1,8 @@
 #pragma once
 // What passes between the compiler's front half and its back ends.
 
+#include "compiler/hidden_arguments.hpp"
+
 #include <lanewise/detail/abi.hpp>
 #include <lanewise/detail/cuda_kind.hpp>
 #include <lanewise/result.hpp>
@@ -31,6 +33,8 @@ struct FaultSite {
 
 /// The section that marks a global as an array in shared memory. Such a global is a declaration.
 inline constexpr std::string_view shared_section = "lanewise.shared";
+/// The name of the one such array, of length 0 in the IR, whose size the launch gives.
+inline constexpr std::string_view dynamic_shared_name = "lanewise.dynamic_shared";
 /// `void (i32 site)`: the thread's fault, or 0. Of a thread's faults the highest site is kept, so sites are
 /// numbered against program order. Called at most once, just before the entry returns.
 inline constexpr std::string_view report_placeholder = "lanewise_report";
@@ -49,8 +53,8 @@ struct ExportedKernel {
 /// `entry` is `void (ptr arguments)`, what one thread runs. It is the module's only function with a body, and has one
 /// `ret`. It calls only LLVM intrinsics, the C library's maths (see lower/maths.hpp), inline PTX as inline assembly,
 /// `lanewise_report`, and these placeholders: view, global_id, local_id, group_id, group_count, barrier,
-/// subgroup_barrier, shuffle, ballot, wait_for_previous_launch, allow_next_launch, shared_address, dot4_i8 and dot4_u8.
-/// For WGSL it also calls subgroup_size.
+/// subgroup_barrier, shuffle, ballot, wait_for_previous_launch, allow_next_launch, shared_address, dot4_i8, dot4_u8,
+/// meet_groups and the two clocks. For WGSL it also calls subgroup_size. For atomics see lower/atomic_scopes.hpp.
 /// Bounds checks are plain branches. Globals are constants and shared arrays. Every alloca is static.
 struct Kernel {
     std::unique_ptr<llvm::Module> module;
@@ -61,6 +65,8 @@ struct Kernel {
     std::uint32_t resident_groups = 0;         ///< From launch_bounds; 0 where it has none.
     std::vector<FaultSite> sites;              ///< Site `n` is at `n - 1`.
     const ExportedKernel* exported = nullptr;  ///< For PTX alone.
+    HiddenArguments hidden;                    ///< `argument_bytes` covers them.
+    std::uint32_t flags = 0;                   ///< Those of its images that do not depend on the back end.
 };
 
 /// A back end's result. The numbers are those of detail::KernelImage.
@@ -77,6 +83,7 @@ struct Image {
     std::uint32_t threads_per_group = 0;
     std::uint32_t indices_per_group = 0;
     std::uint32_t ptx_version = 0;
+    HiddenArguments hidden;  ///< The kernel's, which no back end need set.
 };
 
 // An error of kind `unsupported` from a back end means that the kernel cannot exist on that target.

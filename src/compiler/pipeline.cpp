@@ -3,9 +3,14 @@
 #include "compiler/analysis/divergence.hpp"
 #include "compiler/extract/device_code.hpp"
 #include "compiler/extract/reachable.hpp"
+#include "compiler/lower/atomic_scopes.hpp"
 #include "compiler/lower/checks.hpp"
+#include "compiler/lower/device_globals.hpp"
 #include "compiler/lower/inline_ptx.hpp"
 #include "compiler/lower/maths.hpp"
+#include "compiler/placeholder.hpp"
+#include "compiler/print/c_output.hpp"
+#include "compiler/print/lower_prints.hpp"
 #include "compiler/simplify/argument_copies.hpp"
 #include "compiler/simplify/collectives.hpp"
 #include "compiler/simplify/flatten.hpp"
@@ -14,6 +19,7 @@
 #include "compiler/simplify/storage.hpp"
 #include "compiler/simplify/throws.hpp"
 #include "compiler/verify/verify.hpp"
+#include "message/message.hpp"
 
 namespace lanewise::compiler {
 
@@ -47,11 +53,34 @@ void unify_returns(llvm::Function& entry) {
     llvm::ReturnInst::Create(entry.getContext(), exit);
 }
 
+/// Turns what the kernel needs from the runtime into slots at the end of its arguments.
+std::vector<Diagnostic> add_hidden_arguments(llvm::Function& entry, const Launch& launch, Kernel& kernel) {
+    HiddenArguments& hidden = kernel.hidden;
+    hidden.first_slot = llvm::alignTo(launch.argument_bytes, alignof(detail::ViewSlot));
+    std::vector<Diagnostic> errors = lower_device_globals(entry, hidden);
+    llvm::append_range(errors, lower_prints(entry, hidden));
+    if (create_dynamic_shared_array(entry, hidden)) kernel.flags |= detail::image_has_dynamic_shared;
+    if (!calls_to(entry, Placeholder::meet_groups).empty()) {
+        hidden.arguments.push_back({detail::Supply::grid});
+        kernel.flags |= detail::image_is_cooperative;
+    }
+    kernel.argument_bytes = hidden.arguments.empty() ? launch.argument_bytes : hidden.end();
+    entry.addDereferenceableParamAttr(0, kernel.argument_bytes);
+    if (kernel.argument_bytes <= detail::max_argument_bytes) return errors;
+    errors.push_back({.location = launch.location,
+                      .message = text("this kernel's arguments take {} bytes, and the limit is {}",
+                                      kernel.argument_bytes, detail::max_argument_bytes),
+                      .help = "each Global or Constant counts for 16 bytes, as do printing, dynamic shared memory "
+                              "and grid barriers; put larger data in a buffer"});
+    return errors;
+}
+
 }  // namespace
 
 Result<std::unique_ptr<llvm::Module>> flatten_kernels(llvm::ArrayRef<Launch> launches) {
     std::unique_ptr<llvm::Module> module = extract_device_code(launches);
     LW_TRY(lower_inline_ptx(*module));
+    adopt_c_output(*module);
     define_library_functions(*module);
     mark_convergent_functions(*module);
 
@@ -59,6 +88,7 @@ Result<std::unique_ptr<llvm::Module>> flatten_kernels(llvm::ArrayRef<Launch> lau
     for (llvm::Function& function : *module) {
         if (!function.isDeclaration()) simplifier.promote_locals(function);
     }
+    apply_atomic_scopes(*module);
     replace_throws(*module);
     for (llvm::Function& function : *module) {
         if (!function.isDeclaration() && function.isConvergent()) simplifier.thread_jumps(function);
@@ -86,18 +116,21 @@ Variant specialise_kernel(const llvm::Module& isolated, const Launch& launch, st
     simplifier.simplify_finally(entry);
     if (read_arguments_in_place(entry)) simplifier.simplify(entry);
     Declarations declarations = take_declarations(entry);
+    Variant variant{.only = std::move(declarations.only)};
+    Kernel& kernel = variant.kernel;
+    variant.errors = add_hidden_arguments(entry, launch, kernel);
+    if (!variant.errors.empty()) return variant;
+    if (!kernel.hidden.arguments.empty()) simplifier.simplify(entry);
     create_shared_arrays(entry);
     untangle_barriers(entry, simplifier);
 
-    Variant variant{.only = std::move(declarations.only), .errors = verify(entry)};
+    variant.errors = verify(entry);
     if (!variant.errors.empty()) return variant;
     number_host_globals(*module);
     unify_returns(entry);
-    Kernel& kernel = variant.kernel;
     kernel.sites = lower_checks(entry);
     kernel.module = clone_kernel(*module, launch.symbol);
     kernel.entry = kernel.module->getFunction(launch.symbol);
-    kernel.argument_bytes = launch.argument_bytes;
     kernel.argument_alignment = launch.argument_alignment;
     kernel.group_size = launch.group_size;
     kernel.resident_groups = declarations.resident_groups;
@@ -107,8 +140,11 @@ Variant specialise_kernel(const llvm::Module& isolated, const Launch& launch, st
 Kernel copy_of(const Kernel& kernel) {
     std::unique_ptr<llvm::Module> module = clone_reachable({kernel.entry});
     llvm::Function* entry = module->getFunction(kernel.entry->getName());
-    return {std::move(module),      entry,       kernel.argument_bytes, kernel.argument_alignment, kernel.group_size,
-            kernel.resident_groups, kernel.sites};
+    return {std::move(module),     entry,
+            kernel.argument_bytes, kernel.argument_alignment,
+            kernel.group_size,     kernel.resident_groups,
+            kernel.sites,          kernel.exported,
+            kernel.hidden,         kernel.flags};
 }
 
 }  // namespace lanewise::compiler

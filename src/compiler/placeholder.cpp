@@ -11,6 +11,7 @@ namespace {
 enum class Effect : std::uint8_t {
     pure,        ///< May be moved, merged and dropped.
     hidden,      ///< Changes state that the kernel cannot see.
+    output,      ///< As `hidden`, and reads memory.
     exchange,    ///< Talks to other threads, but not through memory.
     synchronise  ///< Other threads may read or write any memory meanwhile.
 };
@@ -47,6 +48,15 @@ constexpr auto descriptions = std::to_array<Description>({
     {"shared_address", "ip", Effect::pure},
     {"dot4_i8", "iii", Effect::pure},
     {"dot4_u8", "iii", Effect::pure},
+    {"dynamic_shared", "pl", Effect::pure},
+    {"dynamic_shared_bytes", "i", Effect::pure},
+    {"global", "ppli", Effect::pure},
+    {"atomic_scope", "vi", Effect::hidden},
+    {"meet_groups", "b", Effect::synchronise},
+    {"print", "vppp", Effect::output},
+    {"printf", "vp.", Effect::output},
+    {"clock_cycles", "l", Effect::synchronise},  // So that the accesses that are timed stay between two readings.
+    {"clock_nanoseconds", "l", Effect::synchronise},
     {"report", "vi", Effect::hidden},
 });
 static_assert(descriptions.size() == std::to_underlying(Placeholder::report) + 1);
@@ -76,6 +86,9 @@ void describe(llvm::Function& function, Effect effect) {
     if (effect == Effect::pure) function.setSpeculatable();
     if (effect == Effect::pure) function.setDoesNotAccessMemory();
     if (effect == Effect::hidden || effect == Effect::exchange) function.setOnlyAccessesInaccessibleMemory();
+    if (effect == Effect::output) {
+        function.setMemoryEffects(llvm::MemoryEffects::readOnly() | llvm::MemoryEffects::inaccessibleMemOnly());
+    }
     if (effect == Effect::exchange || effect == Effect::synchronise) {
         function.setConvergent();
     } else {

@@ -34,6 +34,15 @@ enum class Placeholder : std::uint8_t {
     shared_address,
     dot4_i8,
     dot4_u8,
+    dynamic_shared,
+    dynamic_shared_bytes,
+    global,
+    atomic_scope,
+    meet_groups,
+    print,
+    printf,  ///< No header has it: it takes the place of the C library's function.
+    clock_cycles,
+    clock_nanoseconds,
     report,
 };
 

@@ -27,6 +27,7 @@ void Allocation::note_use(StreamState& stream, std::uint64_t sequence, bool writ
 void Allocation::add_use(StreamState& stream, std::uint64_t sequence, bool writes) {
     auto use = std::ranges::find(uses_, &stream, [](const Use& each) { return each.stream.get(); });
     if (use == uses_.end()) {
+        if (belongs_to_stream) return;
         if (uses_.size() >= streams_before_pruning) std::erase_if(uses_, is_settled);
         use = uses_.insert(uses_.end(), {.stream = Shared(&stream)});
     }

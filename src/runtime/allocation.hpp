@@ -39,6 +39,7 @@ public:
     const std::unique_ptr<Memory> memory;
     const std::size_t bytes;
     std::atomic<bool> exposed = false;  ///< Another library has its address; see exposed_streams.hpp.
+    bool belongs_to_stream = false;     ///< Its uses are not noted, since they would keep its owner alive for ever.
 
 private:
     struct RecordedUse {

@@ -40,6 +40,13 @@ public:
 /// A kernel's image, ready to launch.
 class Program : public Resource {
 public:
+    /// How many groups can all run at once, each with that much dynamic shared memory.
+    [[nodiscard]] virtual Result<std::uint32_t> resident_groups(std::uint32_t /*shared_bytes*/) const {
+        return std::unexpected(Error(ErrorKind::unsupported,
+                                     "this device does not promise to run groups at once, so it has no grid barrier; "
+                                     "split the kernel into two launches"));
+    }
+
     std::string_view label = "kernel";  ///< What a profile calls it. The text lives as long as the program.
 };
 
@@ -70,6 +77,7 @@ struct KernelCall {
     // These are valid only during the call that is given this.
     std::span<const std::byte> arguments;
     std::span<const ViewBinding> views;  ///< For a back end that binds memory, where others take its address.
+    std::uint32_t shared_bytes = 0;      ///< Of dynamic shared memory. With the image's own, it fits the device.
 };
 
 /// A copy of a call's arguments, aligned for the widest vector load.

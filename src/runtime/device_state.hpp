@@ -2,6 +2,7 @@
 // An open device. It is never destroyed, so handles may be dropped in any order, even while the process exits.
 
 #include "runtime/backend.hpp"
+#include "runtime/device_globals.hpp"
 #include "runtime/dropped_allocations.hpp"
 #include "runtime/kernel_table.hpp"
 #include "runtime/profile/profiler.hpp"
@@ -25,6 +26,7 @@ public:
     /// Null unless the process is being profiled.
     [[nodiscard]] profile::Profiler* profiler() const { return profiler_.get(); }
     KernelTable& kernels() { return kernels_; }
+    DeviceGlobals& globals() { return globals_; }
     DroppedAllocations& dropped() { return dropped_; }
 
     /// The error that lost the device, if one has.
@@ -54,6 +56,7 @@ private:
     std::unique_ptr<profile::Profiler> profiler_;
     KernelTable kernels_;
     DroppedAllocations dropped_;
+    DeviceGlobals globals_;
     Shared<StreamState> default_stream_;
     std::mutex loss_mutex_;
     std::optional<Error> loss_;  ///< Constant once `lost_` is set.

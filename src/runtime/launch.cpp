@@ -2,6 +2,7 @@
 
 #include <lanewise/detail/launch.hpp>
 
+#include "runtime/hidden_arguments.hpp"
 #include "runtime/launch_checks.hpp"
 #include "runtime/stream_state.hpp"
 
@@ -32,7 +33,9 @@ Result<void> submit(StreamState& stream, const Launch& launch) {
     const LoadedKernel* kernel = LW_TRY(device.watch(device.kernels().find(*launch.kernel, launch.group_size)));
     if (launch.count == 0) return {};
 
-    return stream.launch(complete(launch, *kernel, stream.fault_address));
+    const KernelCall call = complete(launch, *kernel, stream.fault_address);
+    if (kernel->image->hidden == nullptr && launch.shared_bytes == 0) return stream.launch(call);
+    return launch_with_hidden_arguments(stream, launch, *kernel, call);
 }
 
 }  // namespace lanewise::detail

@@ -12,6 +12,7 @@ RecordingState::RecordingState(StreamState& stream, std::shared_ptr<Sequence> se
                                RecordedCommands commands)
     : stream_(&stream), buffers_(std::move(buffers)), commands_(std::move(commands)), sequence_(std::move(sequence)) {
     for (const auto& [key, buffer] : buffers_) buffer.allocation->note_recording(*this, buffer.written);
+    prints_ = buffers_.contains(stream.log.allocation());
 }
 
 RecordingState::~RecordingState() {
@@ -22,7 +23,10 @@ Result<void> RecordingState::replay() {
     LW_TRY(stream_->ready_for("replay"));
     if (!sequence_) return {};
     return stream_->enqueue([&](Queue& queue) { return issue(queue); },
-                            [&](std::uint64_t sequence) { last_replay_ = sequence; });
+                            [&](std::uint64_t sequence) {
+                                last_replay_ = sequence;
+                                if (prints_) stream_->log.note_printing();
+                            });
 }
 
 Result<void> RecordingState::issue(Queue& queue) const {

@@ -49,6 +49,7 @@ private:
     RecordedBuffers buffers_;
     RecordedCommands commands_;  ///< For a profile, which issues them one by one to time each.
     std::shared_ptr<Sequence> sequence_;
+    bool prints_ = false;
     std::atomic<std::uint64_t> last_replay_ = 0;
 };
 

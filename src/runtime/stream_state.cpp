@@ -17,6 +17,11 @@ void raise_to(std::atomic<std::uint64_t>& number, std::uint64_t floor) {
 
 }  // namespace
 
+StreamState::~StreamState() {
+    if (log.allocation() == nullptr) return;
+    if (collect_log() && finish()) log.print_arrived();
+}
+
 Result<void> StreamState::ready_for(std::string_view operation) {
     LW_TRY(device.usable());
     if (recorder() == nullptr) return {};
@@ -53,6 +58,7 @@ Result<void> StreamState::copy(Region to, Region from) {
 
 Result<Shared<EventState>> StreamState::mark() {
     const std::scoped_lock lock(order_);
+    LW_TRY(device.watch(log.collect(*queue_)));
     std::shared_ptr<Fence> fence = LW_TRY(device.watch(queue_->fence()));
     return make_counted<EventState>(*this, std::move(fence), issued_.load());
 }
@@ -64,10 +70,12 @@ Result<void> StreamState::wait_for(const EventState& event) {
 
 Result<void> StreamState::wait() {
     LW_TRY(ready_for("wait"));
+    LW_TRY(collect_log());
     return report(LW_TRY(finish()));
 }
 
 Result<void> StreamState::read(Region from, void* destination) {
+    LW_TRY(collect_log());
     // The long wait comes first, so that other threads can queue work meanwhile.
     std::uint64_t sequence = LW_TRY(finish());
     if (from.bytes > 0) {
@@ -82,6 +90,12 @@ Result<void> StreamState::read(Region from, void* destination) {
     return report(sequence);
 }
 
+Result<void> StreamState::collect_log() {
+    if (!log.has_news()) return {};
+    const std::scoped_lock lock(order_);
+    return device.watch(log.collect(*queue_));
+}
+
 Result<std::uint64_t> StreamState::finish() {
     const std::uint64_t sequence = issued_.load();
     LW_TRY(device.watch(queue_->finish()));
@@ -91,6 +105,7 @@ Result<std::uint64_t> StreamState::finish() {
 
 Result<void> StreamState::report(std::uint64_t sequence) {
     raise_to(ended_, sequence);
+    log.print_arrived();
     const std::uint64_t fault = queue_->take_fault();
     raise_to(reported_, sequence);
     if (profile::Profiler* profiler = device.profiler()) profiler->collect();

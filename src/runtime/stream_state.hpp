@@ -5,6 +5,8 @@
 #include "runtime/backend.hpp"
 #include "runtime/counted.hpp"
 #include "runtime/device_state.hpp"
+#include "runtime/print/log.hpp"
+#include "runtime/stream_memory.hpp"
 
 #include <atomic>
 #include <cstdint>
@@ -22,6 +24,8 @@ class StreamState : public Counted {
 public:
     StreamState(DeviceState& device, std::unique_ptr<Queue> queue)
         : device(device), fault_address(queue->fault_address()), queue_(std::move(queue)) {}
+    /// Prints what its kernels have left in the log.
+    ~StreamState();
 
     /// Calls `add(Queue&)` and then, if that succeeds, `note(sequence)`, with no other work between.
     template <class Add, class Note>
@@ -40,6 +44,11 @@ public:
     Result<void> launch(const KernelCall& call);
     Result<std::shared_ptr<Sequence>> prepare(std::span<const Command> commands) {
         return device.watch(device.backend().prepare(*queue_, commands));
+    }
+    /// After a launch that may print.
+    void note_printing() {
+        const std::scoped_lock lock(order_);
+        log.note_printing();
     }
     Result<void> copy(Region to, Region from);
     Result<Shared<EventState>> mark();
@@ -66,8 +75,12 @@ public:
 
     DeviceState& device;
     const std::uint64_t fault_address;
+    printing::Log log{device};
+    StreamMemory grid_word{sizeof(std::uint32_t)};
 
 private:
+    Result<void> collect_log();
+
     std::unique_ptr<Queue> queue_;
     std::mutex order_;
     // reported_ <= ended_ <= issued_, and each only grows.

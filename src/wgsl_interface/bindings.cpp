@@ -146,6 +146,7 @@ std::string whole_module(std::string_view image, const Manifest& manifest, const
         module = "enable subgroups;\ndiagnostic(off, subgroup_uniformity);\n\n";
     }
     module += declare_arguments(manifest);
+    if (manifest.has_dynamic_shared) module += text("const lanewise_shared_quads = {}u;\n", pattern.shared_quads);
     if (manifest.reports_faults) module += declare_report();
     for (std::uint32_t binding = 0; binding < pattern.writable.size(); ++binding) {
         module += declare_storage(manifest, pattern, binding);

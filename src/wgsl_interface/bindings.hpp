@@ -26,6 +26,7 @@ constexpr std::uint32_t uniform_bytes(std::uint32_t argument_bytes) { return (ar
 struct Pattern {
     std::vector<std::uint32_t> binding_of_view;  ///< In the manifest's order, counted from `first_view_binding`.
     std::vector<bool> writable;                  ///< For each of those bindings.
+    std::uint32_t shared_quads = 1;              ///< Of dynamic shared memory, which a module must also fix.
     bool operator==(const Pattern&) const = default;
 };
 

@@ -43,7 +43,8 @@ bool read_line(std::string_view words, Manifest& manifest) {
     if (key == "view") return read_view(words, manifest.views.emplace_back());
     manifest.reports_faults |= key == "faults";
     manifest.uses_subgroups |= key == "subgroups";
-    return key == "faults" || key == "subgroups";
+    manifest.has_dynamic_shared |= key == "dynamic_shared";
+    return key == "faults" || key == "subgroups" || key == "dynamic_shared";
 }
 
 }  // namespace
@@ -69,6 +70,7 @@ std::string write_manifest(const Manifest& manifest) {
     std::string lines = text("{}arguments {}\n", line_start, manifest.argument_bytes);
     if (manifest.reports_faults) lines += text("{}faults\n", line_start);
     if (manifest.uses_subgroups) lines += text("{}subgroups\n", line_start);
+    if (manifest.has_dynamic_shared) lines += text("{}dynamic_shared\n", line_start);
     for (const ViewUse& view : manifest.views) {
         lines += text("{}view {}", line_start, view.slot);
         for (std::uint32_t index = 0; index < accessor_count; ++index) {

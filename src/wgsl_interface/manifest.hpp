@@ -10,6 +10,7 @@
 //     viewSLOT_atomic_OP(word: u32, value: u32) -> u32
 //     viewSLOT_compare_exchange(word: u32, expected: u32, desired: u32) -> u32
 //     report(site: u32)                                which ignores 0
+//     const lanewise_shared_quads: u32                 the length of its dynamic shared memory, at least 1
 //
 // Names that start with `lanewise_` are taken too. Indices count from the start of the view's binding, and
 // ViewSlot::address is the view's offset from there in bytes. Any view may turn out to be bound writable, so what is
@@ -74,6 +75,7 @@ struct Manifest {
     std::uint32_t argument_bytes = 0;
     bool reports_faults = false;
     bool uses_subgroups = false;
+    bool has_dynamic_shared = false;
     std::vector<ViewUse> views;  ///< Only those that the kernel accesses.
 
     /// Notes that the kernel calls this accessor, and returns the function's name.

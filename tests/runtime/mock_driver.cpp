@@ -265,6 +265,17 @@ void add_kernels(Api& api) {
     api.cuFuncSetAttribute = [](FunctionHandle function, FunctionAttribute, int bytes) {
         return answer(&function->shared_limit, static_cast<unsigned>(bytes));
     };
+    api.cuOccupancyMaxActiveBlocksPerMultiprocessor = [](int* out, FunctionHandle, int threads, std::size_t bytes) {
+        return answer(out, std::min(2048 / threads, static_cast<int>((228 << 10) / (bytes + 1024))));
+    };
+    api.cuLaunchCooperativeKernel = [](FunctionHandle function, unsigned grid, unsigned, unsigned, unsigned block,
+                                       unsigned, unsigned, unsigned shared_bytes, StreamHandle stream,
+                                       void** parameters) {
+        const LaunchConfig config{{grid, 1, 1}, {block, 1, 1}, shared_bytes, stream, nullptr, 0};
+        const Status status = launch(&config, function, parameters, nullptr);
+        if (status == Status::success) current->trace.back() += " cooperative";
+        return status;
+    };
     api.cuLaunchKernelEx = launch;
     api.cuLaunchKernel = [](FunctionHandle function, unsigned grid, unsigned, unsigned, unsigned block, unsigned,
                             unsigned, unsigned shared_bytes, StreamHandle stream, void** parameters, void** extra) {

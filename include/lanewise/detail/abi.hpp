@@ -8,7 +8,7 @@
 namespace lanewise::detail {
 
 /// Raised whenever a struct here changes, so that a stale object file is refused and not misread.
-inline constexpr std::uint32_t abi_version = 1;
+inline constexpr std::uint32_t abi_version = 2;
 
 inline constexpr std::size_t max_argument_bytes = 4096;
 inline constexpr std::uint32_t max_group_size = 1024;
@@ -48,13 +48,69 @@ enum class CpuLevel : std::uint32_t {
 };
 
 /// Runs the indices, or the groups, from `first` up to `last`, and returns a fault site.
-/// `scratch` is `memory_bytes` long, aligned to 64, and used by no other call at the same time.
+/// `scratch` is `memory_bytes` long, and then the launch's dynamic shared memory follows. It is aligned to 64, and used
+/// by no other call at the same time.
 using CpuEntry = std::uint32_t (*)(const void* arguments, std::uint32_t first, std::uint32_t last, void* scratch);
 
 /// The image calls wait_for_previous_launch, so it may start before the launch ahead of it has ended.
 inline constexpr std::uint32_t image_overlaps_previous = 1;
 /// The PTX runs on compute capability `level` alone (sm_90a), not on later ones.
 inline constexpr std::uint32_t image_exact_architecture = 2;
+/// The launch's dynamic shared memory follows the image's `memory_bytes`.
+inline constexpr std::uint32_t image_has_dynamic_shared = 4;
+/// The image has a grid barrier, so all of a launch's groups must run at once.
+inline constexpr std::uint32_t image_is_cooperative = 8;
+
+/// What the runtime puts in a ViewSlot that is none of the launch's arguments.
+enum class Supply : std::uint32_t {
+    global,        ///< The device's instance of a Global,
+    constant,      ///< or of a Constant.
+    log,           ///< The stream's print log.
+    grid,          ///< The stream's word for grid barriers. On the CPU, `address` is that of a CpuGrid instead.
+    shared_bytes,  ///< No memory: `count` is the size of the launch's dynamic shared memory.
+};
+
+struct HiddenArgument {
+    const void* variable;  ///< The host's Global or Constant, which is just its initial value,
+    std::uint64_t bytes;   ///< and its size.
+    Supply supply;
+};
+
+enum class PrintStyle : std::uint32_t { line, printf };
+
+/// A place where a kernel prints. Sites are numbered from 1.
+struct PrintSite {
+    const char* format;  ///< As for `print`, or as for `printf` with no length modifiers.
+    const char* kinds;   ///< A PrintKind for each value.
+    PrintStyle style;
+};
+
+/// Their slots follow each other at the end of the argument block.
+struct HiddenArguments {
+    const HiddenArgument* arguments;
+    const PrintSite* prints;
+    std::uint32_t count;
+    std::uint32_t print_count;
+    std::uint32_t first_slot;
+};
+
+/// The start of a print log. Lines follow in words: the image's tag, the site, and the values, of which a text is its
+/// length and then its bytes. A tag of 0 ends the lines early.
+struct LogHeader {
+    std::uint32_t used_words;  ///< It may pass `log_words`.
+    std::uint32_t dropped_low;
+    std::uint32_t dropped_high;
+    std::uint32_t padding;
+};
+
+inline constexpr std::size_t log_bytes = 4 << 20;
+inline constexpr std::uint32_t log_words = (log_bytes - sizeof(LogHeader)) / 4;
+inline constexpr std::uint32_t max_printed_text_bytes = 1024;
+
+/// The groups of a cooperative launch on the CPU.
+struct CpuGrid {
+    std::uint32_t (*meet)(CpuGrid* grid);  ///< As lanewise_meet_groups.
+};
 
 /// A kernel as built for one target.
 struct KernelImage {
@@ -69,6 +125,7 @@ struct KernelImage {
     std::uint32_t threads_per_group;  ///< On a GPU, the size of a group.
     std::uint32_t indices_per_group;  ///< On a GPU, for a launch over indices: how many of them one group covers.
     std::uint32_t ptx_version;        ///< Times ten: 78 for `.version 7.8`.
+    const HiddenArguments* hidden;    ///< Null for most kernels.
 };
 
 struct KernelInfo {

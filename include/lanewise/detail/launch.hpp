@@ -17,6 +17,7 @@
 
 namespace lanewise::detail {
 
+class DeviceState;
 class StreamState;
 
 struct ViewBinding {
@@ -40,6 +41,10 @@ struct Launch {
 
 /// Checks a launch and queues it. Nothing in `launch` is used after the call.
 Result<void> submit(StreamState& stream, const Launch& launch);
+
+/// See Device::max_resident_groups.
+Result<std::uint32_t> resident_groups(DeviceState& device, const KernelInfo& kernel, std::uint32_t group_size,
+                                      std::size_t shared_bytes);
 
 /// An error unless the launch's sizes are within those of the argument's `owners`, which are `what`.
 Result<void> check_owners(const KernelInfo& kernel, std::uint32_t position, const char* what,
@@ -158,11 +163,17 @@ struct Launcher<Shape, Kernel, std::index_sequence<Positions...>, Arguments...> 
         return true;
     }
 
+    static const KernelInfo* compiled() {
+        constexpr std::uint32_t bytes = layout.bytes;
+        constexpr std::uint32_t alignment = layout.alignment;
+        return lanewise_build_this_file_with_lanewise_cc(&entry, bytes, alignment, group_size);
+    }
+
     static Result<void> launch(StreamState& stream, Shape shape, const Kernel& kernel, const Arguments&... arguments) {
         constexpr std::uint32_t bytes = layout.bytes;
         constexpr std::uint32_t alignment = layout.alignment;
         constexpr std::size_t view_count = (std::size_t{0} + ... + DeviceMemory<Arguments>);
-        const KernelInfo* info = lanewise_build_this_file_with_lanewise_cc(&entry, bytes, alignment, group_size);
+        const KernelInfo* info = compiled();
         if (Result<void> refusal; !(is_covered<Positions>(*info, shape, arguments, refusal) && ...)) return refusal;
 
         alignas(alignment) std::byte block[bytes] = {};

@@ -12,6 +12,17 @@ namespace lanewise::detail {
 /// With a source lane outside the subgroup, `up` and `down` give a thread its own value; the others wrap.
 enum class Shuffle : std::uint32_t { index, butterfly, up, down };
 
+/// The threads for which an atomic operation is atomic and ordered.
+enum class Scope : std::uint32_t { group, device, system };
+
+struct PrintValue {
+    std::uint64_t bits;  ///< For a text, the most bytes that it has; it also ends at a zero.
+    const char* text;
+};
+
+/// Says on standard error that host code has used `what`, which only a kernel has, and traps.
+[[noreturn]] void trap_outside_kernel(const char* what) noexcept;
+
 extern "C" {
 
 /// Stands for the compiled form of `entry`. `group_size` is 0 for a launch over indices.
@@ -27,6 +38,15 @@ const KernelInfo* lanewise_build_this_file_with_lanewise_cc(void (*entry)(const 
 inline void* lanewise_view(const ViewSlot* /*slot*/, Access /*access*/) noexcept { __builtin_trap(); }
 /// An array in the group's shared memory: one for each call left after inlining.
 inline void* lanewise_shared(std::size_t /*bytes*/, std::size_t /*alignment*/) noexcept { __builtin_trap(); }
+/// The start of the shared memory whose size the launch gives, and that size.
+inline void* lanewise_dynamic_shared(std::size_t /*alignment*/) noexcept { __builtin_trap(); }
+inline std::uint32_t lanewise_dynamic_shared_bytes() noexcept { __builtin_trap(); }
+/// The device's instance of the Global or the Constant that the host has at `variable`.
+inline void* lanewise_global(const void* /*variable*/, std::size_t /*bytes*/, Access /*access*/) noexcept {
+    trap_outside_kernel("the value of a Global or a Constant; use its read(device) and write(device, value)");
+}
+/// Gives its scope to each atomic operation and fence that is written in the calling function itself.
+inline void lanewise_atomic_scope(Scope /*scope*/) noexcept {}
 /// `element` where `in_range`. Otherwise a fault; loads from the `bytes` there give zero, and stores are dropped.
 inline void* lanewise_checked(const void* element, bool in_range, std::size_t /*bytes*/) noexcept {
     if (!in_range) __builtin_trap();
@@ -53,6 +73,17 @@ inline std::uint32_t lanewise_shuffle(Shuffle /*mode*/, std::uint32_t /*value*/,
     __builtin_trap();
 }
 inline std::uint64_t lanewise_ballot(bool /*vote*/) noexcept { __builtin_trap(); }
+
+/// One thread of each group calls this between two barriers, and waits for those of all the other groups.
+/// False if a group has ended instead.
+inline bool lanewise_meet_groups() noexcept { __builtin_trap(); }
+
+// Output and time. The runtime has the host's bodies.
+
+/// `kinds` has a PrintKind for each of `values`. It and `format` are constants.
+void lanewise_print(const char* format, const char* kinds, const PrintValue* values) noexcept;
+std::uint64_t lanewise_clock_cycles() noexcept;
+std::uint64_t lanewise_clock_nanoseconds() noexcept;
 
 // Targets and launch properties.
 

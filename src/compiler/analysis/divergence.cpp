@@ -41,10 +41,34 @@ Variation proved_variation(const llvm::Instruction& instruction) {
     }
     const std::optional<Placeholder> placeholder = placeholder_of(instruction);
     if (placeholder == Placeholder::local_id || placeholder == Placeholder::global_id) return Variation::always;
+    if (placeholder == Placeholder::clock_cycles || placeholder == Placeholder::clock_nanoseconds) {
+        return Variation::always;
+    }
     const auto* call = llvm::dyn_cast<llvm::CallBase>(&instruction);
     if (call != nullptr && reads_thread_index(*call)) return Variation::always;
     const bool may_ask_other_lanes = is_collective(instruction) || (call != nullptr && call->isInlineAsm());
     return may_ask_other_lanes ? Variation::never : Variation::with_operands;
+}
+
+Variation proved_variation_between_groups(const llvm::Instruction& instruction) {
+    const std::optional<Placeholder> placeholder = placeholder_of(instruction);
+    if (placeholder == Placeholder::group_id) return Variation::always;
+    return placeholder == Placeholder::local_id ? Variation::never : proved_variation(instruction);
+}
+
+const llvm::CallBase* find_divergent(llvm::Function& kernel, Placeholder placeholder,
+                                     llvm::function_ref<Variation(const llvm::Instruction&)> rule,
+                                     const llvm::Instruction** condition) {
+    const std::vector<llvm::CallInst*> barriers = calls_to(kernel, placeholder);
+    if (barriers.empty()) return nullptr;
+    const Divergence divergence(kernel, rule);
+    for (const llvm::CallInst* barrier : barriers) {
+        const llvm::Instruction* branch = divergence.deciding_branch(*barrier->getParent());
+        if (branch == nullptr) continue;
+        if (condition != nullptr) *condition = branch;
+        return barrier;
+    }
+    return nullptr;
 }
 
 }  // namespace
@@ -89,16 +113,11 @@ Divergence::Divergence(llvm::Function& function, llvm::function_ref<Variation(co
 }
 
 const llvm::CallBase* find_divergent_barrier(llvm::Function& kernel, const llvm::Instruction** condition) {
-    const std::vector<llvm::CallInst*> barriers = calls_to(kernel, Placeholder::barrier);
-    if (barriers.empty()) return nullptr;
-    const Divergence divergence(kernel, proved_variation);
-    for (const llvm::CallInst* barrier : barriers) {
-        const llvm::Instruction* branch = divergence.deciding_branch(*barrier->getParent());
-        if (branch == nullptr) continue;
-        if (condition != nullptr) *condition = branch;
-        return barrier;
-    }
-    return nullptr;
+    return find_divergent(kernel, Placeholder::barrier, proved_variation, condition);
+}
+
+const llvm::CallBase* find_divergent_grid_barrier(llvm::Function& kernel, const llvm::Instruction** condition) {
+    return find_divergent(kernel, Placeholder::meet_groups, proved_variation_between_groups, condition);
 }
 
 }  // namespace lanewise::compiler

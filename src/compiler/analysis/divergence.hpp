@@ -35,5 +35,7 @@ private:
 /// `condition`, unless null, receives the branch that decides it. Divergence that cannot be proved is not reported.
 /// Needs: a flattened kernel, after SROA. Changes nothing.
 const llvm::CallBase* find_divergent_barrier(llvm::Function& kernel, const llvm::Instruction** condition);
+/// The same for a grid barrier and the group's number. Needs: no divergent group barrier.
+const llvm::CallBase* find_divergent_grid_barrier(llvm::Function& kernel, const llvm::Instruction** condition);
 
 }  // namespace lanewise::compiler

@@ -3,6 +3,7 @@
 #include "compiler/cpu/arithmetic.hpp"
 #include "compiler/cpu/entry_point.hpp"
 #include "compiler/cpu/groups.hpp"
+#include "compiler/cpu/host_services.hpp"
 #include "compiler/cpu/index_checks.hpp"
 #include "compiler/cpu/processor.hpp"
 #include "compiler/cpu/prologue.hpp"
@@ -10,6 +11,7 @@
 #include "compiler/cpu/unroll.hpp"
 #include "compiler/cpu/wrapping_indices.hpp"
 #include "compiler/kernel.hpp"
+#include "compiler/lower/atomic_scopes.hpp"
 #include "compiler/lower/divisions.hpp"
 #include "compiler/placeholder.hpp"
 #include "message/message.hpp"
@@ -61,6 +63,7 @@ Result<Image> emit_cpu(Kernel kernel, const Target& target) {
     llvm::StripDebugInfo(*kernel.module);
 
     drop_gpu_notions(thread);
+    drop_atomic_scopes(thread);
     if (kernel.group_size != 1) cpu::mark_wrapping_indices(thread);
     if (!cpu::converts_halves(*kernel.module, target)) cpu::expand_half_conversions(thread);
     cpu::open_prologue(thread, kernel.argument_bytes);
@@ -68,6 +71,8 @@ Result<Image> emit_cpu(Kernel kernel, const Target& target) {
     llvm::MDNode* parallel_accesses = cpu::run_whole_group(thread, std::max(kernel.group_size, 1U), collective_sites);
     cpu::hide_wrapping_indices(thread);
     cpu::simplify_shared_atomics(thread);
+    cpu::lower_clocks(thread);
+    cpu::lower_grid_barriers(kernel);
 
     llvm::PHINode& index = cpu::make_entry_point(kernel, target, parallel_accesses);
     llvm::Function& entry = *kernel.entry;

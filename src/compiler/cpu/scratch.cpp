@@ -1,6 +1,7 @@
 #include "compiler/cpu/scratch.hpp"
 
 #include "compiler/cpu/memory_objects.hpp"
+#include "compiler/kernel.hpp"
 
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InstIterator.h>
@@ -43,17 +44,14 @@ private:
 
 std::uint64_t size_of(const llvm::AllocaInst* local) { return *local->getAllocationSize(local->getDataLayout()); }
 
-void place_shared_arrays(llvm::Module& module, Scratch& scratch) {
-    for (llvm::GlobalVariable& array : llvm::make_early_inc_range(module.globals())) {
-        if (!is_shared_array(&array)) continue;
-        llvm::convertUsersOfConstantsToInstructions({&array});
-        array.removeDeadConstantUsers();
-        if (!array.use_empty()) {
-            const std::uint64_t bytes = module.getDataLayout().getTypeAllocSize(array.getValueType());
-            array.replaceAllUsesWith(scratch.take(bytes, array.getAlign().valueOrOne()));
-        }
-        array.eraseFromParent();
+void place_shared_array(llvm::GlobalVariable& array, Scratch& scratch) {
+    llvm::convertUsersOfConstantsToInstructions({&array});
+    array.removeDeadConstantUsers();
+    if (!array.use_empty()) {
+        const std::uint64_t bytes = array.getDataLayout().getTypeAllocSize(array.getValueType());
+        array.replaceAllUsesWith(scratch.take(bytes, array.getAlign().valueOrOne()));
     }
+    array.eraseFromParent();
 }
 
 void place_large_allocas(llvm::Function& function, Scratch& scratch) {
@@ -93,8 +91,12 @@ void simplify_shared_atomics(llvm::Function& function) {
 
 std::uint64_t place_in_scratch(llvm::Function& function, llvm::Value& start) {
     Scratch scratch(function, start);
-    place_shared_arrays(*function.getParent(), scratch);
+    llvm::GlobalVariable* last = function.getParent()->getNamedGlobal(dynamic_shared_name);
+    for (llvm::GlobalVariable& array : llvm::make_early_inc_range(function.getParent()->globals())) {
+        if (is_shared_array(&array) && &array != last) place_shared_array(array, scratch);
+    }
     place_large_allocas(function, scratch);
+    if (last != nullptr) place_shared_array(*last, scratch);
     return scratch.used();
 }
 

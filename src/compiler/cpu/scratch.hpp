@@ -10,7 +10,7 @@ namespace lanewise::compiler::cpu {
 void simplify_shared_atomics(llvm::Function& function);
 
 /// Moves the shared arrays to the scratch memory at `start`, and the largest allocas until the rest suit any thread's
-/// stack. Returns the bytes used.
+/// stack. Returns the bytes used, which dynamic shared memory follows.
 std::uint64_t place_in_scratch(llvm::Function& function, llvm::Value& start);
 
 }  // namespace lanewise::compiler::cpu

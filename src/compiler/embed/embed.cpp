@@ -8,8 +8,9 @@
 namespace lanewise::compiler {
 
 // The constants below list these structs' fields in order.
-static_assert(detail::abi_version == 1 && sizeof(detail::FaultSite) == 24 && sizeof(detail::KernelImage) == 56 &&
-              sizeof(detail::KernelInfo) == 32);
+static_assert(detail::abi_version == 2 && sizeof(detail::FaultSite) == 24 && sizeof(detail::KernelImage) == 64 &&
+              sizeof(detail::KernelInfo) == 32 && sizeof(detail::HiddenArgument) == 24 &&
+              sizeof(detail::PrintSite) == 24 && sizeof(detail::HiddenArguments) == 32);
 
 Result<void> Embedder::embed(const Launch& launch, std::vector<TargetImage> images) {
     std::vector<llvm::Constant*> records;
@@ -29,6 +30,7 @@ Result<void> Embedder::embed(const Launch& launch, std::vector<TargetImage> imag
             word(image.threads_per_group),
             word(image.indices_per_group),
             word(image.ptx_version),
+            hidden_of(image.hidden),
         }));
     }
     launch.request->replaceAllUsesWith(address_of(llvm::ConstantStruct::getAnon({
@@ -70,6 +72,30 @@ llvm::Constant* Embedder::sites_of(const Image& image) {
             {string(site.location.file), string(site.what), word(site.location.line), word(site.location.column)}));
     }
     return address_of_array(sites);
+}
+
+llvm::Constant* Embedder::hidden_of(const HiddenArguments& hidden) {
+    if (hidden.arguments.empty()) return null();
+    llvm::IRBuilder<> builder(host_.getContext());
+    std::vector<llvm::Constant*> arguments;
+    for (const HiddenArgument& argument : hidden.arguments) {
+        llvm::Constant* variable = null();
+        if (!argument.variable.empty()) {
+            variable = llvm::ConstantExpr::getGetElementPtr(builder.getInt8Ty(), host_.getNamedValue(argument.variable),
+                                                            builder.getInt64(argument.offset));
+        }
+        arguments.push_back(llvm::ConstantStruct::getAnon(
+            {variable, builder.getInt64(argument.bytes), word(std::to_underlying(argument.supply))}));
+    }
+    std::vector<llvm::Constant*> prints;
+    prints.reserve(hidden.prints.size());
+    for (const PrintSite& site : hidden.prints) {
+        prints.push_back(llvm::ConstantStruct::getAnon(
+            {string(site.format), string(site.kinds), word(std::to_underlying(site.style))}));
+    }
+    return address_of(
+        llvm::ConstantStruct::getAnon({address_of_array(arguments), address_of_array(prints), word(arguments.size()),
+                                       word(prints.size()), word(hidden.first_slot)}));
 }
 
 llvm::Constant* Embedder::string(llvm::StringRef contents) {

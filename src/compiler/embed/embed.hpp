@@ -19,6 +19,7 @@ public:
 private:
     Result<llvm::Constant*> code_of(const Launch& launch, TargetImage& built);
     llvm::Constant* sites_of(const Image& image);
+    llvm::Constant* hidden_of(const HiddenArguments& hidden);
     llvm::Constant* string(llvm::StringRef contents);
     llvm::Constant* address_of(llvm::Constant* value);
     llvm::Constant* address_of_array(llvm::ArrayRef<llvm::Constant*> elements);

@@ -8,6 +8,7 @@
 #include "compiler/ptx/entry.hpp"
 #include "compiler/ptx/exported_entry.hpp"
 #include "compiler/ptx/globals.hpp"
+#include "compiler/ptx/grid_barrier.hpp"
 #include "compiler/ptx/libdevice.hpp"
 #include "compiler/ptx/lines.hpp"
 #include "compiler/ptx/machine.hpp"
@@ -15,6 +16,7 @@
 #include "compiler/ptx/optimise.hpp"
 #include "compiler/ptx/packed_phis.hpp"
 #include "compiler/ptx/read_only_views.hpp"
+#include "compiler/ptx/scoped_atomics.hpp"
 #include "compiler/ptx/version.hpp"
 #include "compiler/ptx/wide_accesses.hpp"
 #include "compiler/ptx/wide_numbers.hpp"
@@ -56,8 +58,13 @@ std::string print(llvm::Module& module, const Target& target, std::uint32_t vers
 }
 
 Result<Image> compile(Kernel& kernel, const Target& target, const std::string& libdevice_path) {
+    if (kernel.exported != nullptr && !kernel.hidden.arguments.empty()) {
+        return failure(ErrorKind::unsupported,
+                       "it prints, or uses a Global, a Constant or a grid barrier, and those need Lanewise's runtime");
+    }
     llvm::Module& module = *kernel.module;
     const auto machine = create_machine(target, lowest_ptx_version(*kernel.entry, target, false));
+    lower_grid_barriers(kernel);
     make_divisions_safe(*kernel.entry);
     retarget(module, *machine);
     widen_loads(*kernel.entry);
@@ -82,8 +89,11 @@ Result<Image> compile(Kernel& kernel, const Target& target, const std::string& l
     pack_phis(entry);
     widen_stores(entry);
     inline_wide_conversions(entry);
-    const std::uint32_t dynamic_shared_bytes = LW_TRY(allocate_shared_memory(module));
+    const bool is_sized_by_launch =
+        (kernel.flags & detail::image_has_dynamic_shared) != 0 && kernel.exported == nullptr;
+    const std::uint32_t dynamic_shared_bytes = LW_TRY(allocate_shared_memory(module, is_sized_by_launch));
     const std::uint32_t version = lowest_ptx_version(entry, target, make_grid_constant_if_needed(entry));
+    spell_scoped_atomics(entry);
     keep_only_lines(entry);
     if (kernel.exported != nullptr) {
         LW_TRY(finish_exported_entry(kernel, dynamic_shared_bytes));

@@ -14,6 +14,7 @@ namespace {
 constexpr std::uint64_t most_static_bytes = 48 * 1024;
 /// What one group may have on Hopper, which has the most. The runtime checks the limit of the device at hand.
 constexpr std::uint64_t most_bytes = 227 * 1024;
+constexpr llvm::StringLiteral launch_array = "shared_of_launch";
 
 llvm::GlobalVariable* declare_shared(llvm::Module& module, std::uint64_t bytes, llvm::Align alignment,
                                      const llvm::Twine& name) {
@@ -34,9 +35,11 @@ void place_globals(llvm::Module& module) {
     unsigned count = 0;
     for (llvm::GlobalVariable* global : llvm::to_vector(llvm::make_pointer_range(module.globals()))) {
         if (global->getSection() == llvm::StringRef(shared_section)) {
-            llvm::GlobalVariable* array =
-                declare_shared(module, std::max<std::uint64_t>(bytes_of(*global), 1), global->getAlign().valueOrOne(),
-                               "shared_" + llvm::Twine(count++));
+            const llvm::Align alignment = global->getAlign().valueOrOne();
+            llvm::GlobalVariable* array = global->getName() == llvm::StringRef(dynamic_shared_name)
+                                              ? declare_shared(module, 0, alignment, launch_array)
+                                              : declare_shared(module, std::max<std::uint64_t>(bytes_of(*global), 1),
+                                                               alignment, "shared_" + llvm::Twine(count++));
             global->replaceAllUsesWith(llvm::ConstantExpr::getAddrSpaceCast(array, global->getType()));
             global->eraseFromParent();
         } else if (global->hasInitializer() && !global->hasAppendingLinkage()) {
@@ -47,22 +50,26 @@ void place_globals(llvm::Module& module) {
     }
 }
 
-Result<std::uint32_t> allocate_shared_memory(llvm::Module& module) {
+Result<std::uint32_t> allocate_shared_memory(llvm::Module& module, bool is_sized_by_launch) {
     std::vector<std::pair<llvm::GlobalVariable*, std::uint64_t>> offsets;
     std::uint64_t bytes = 0;
     llvm::Align alignment;
-    for (llvm::GlobalVariable& array : module.globals()) {
-        if (array.getAddressSpace() != shared_space) continue;
+    const auto add = [&](llvm::GlobalVariable& array) {
         offsets.emplace_back(&array, llvm::alignTo(bytes, array.getAlign().valueOrOne()));
         bytes = offsets.back().second + bytes_of(array);
         alignment = std::max(alignment, array.getAlign().valueOrOne());
+    };
+    llvm::GlobalVariable* last = module.getNamedGlobal(launch_array);
+    for (llvm::GlobalVariable& array : module.globals()) {
+        if (array.getAddressSpace() == shared_space && &array != last) add(array);
     }
+    if (is_sized_by_launch && last != nullptr) add(*last);
     if (bytes > most_bytes) {
         return failure(ErrorKind::unsupported,
                        "its shared arrays take {} bytes, and no NVIDIA GPU gives a group more than {}", bytes,
                        most_bytes);
     }
-    if (bytes <= most_static_bytes) {
+    if (bytes <= most_static_bytes && !is_sized_by_launch) {
         for (llvm::GlobalVariable* array : llvm::make_first_range(offsets)) {
             array->setInitializer(llvm::UndefValue::get(array->getValueType()));
             array->setLinkage(llvm::GlobalValue::InternalLinkage);

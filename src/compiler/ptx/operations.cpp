@@ -47,6 +47,14 @@ llvm::Value* ordered_instruction(llvm::IRBuilder<>& builder, llvm::StringRef cod
     return call;
 }
 
+/// No load or store crosses the reading.
+llvm::Value* read_clock(llvm::IRBuilder<>& builder, llvm::Intrinsic::ID name) {
+    ordered_instruction(builder, "");
+    llvm::Value* time = builder.CreateIntrinsic(name, {});
+    ordered_instruction(builder, "");
+    return time;
+}
+
 /// Null for an operation that does nothing on this target.
 llvm::Value* lower(llvm::CallInst& call, Placeholder placeholder, const Target& target, LaunchShape shape) {
     llvm::IRBuilder<> builder(&call);
@@ -79,6 +87,9 @@ llvm::Value* lower(llvm::CallInst& call, Placeholder placeholder, const Target& 
         case Placeholder::allow_next_launch:
             return has_dependent_launch(target) ? ordered_instruction(builder, "griddepcontrol.launch_dependents;")
                                                 : nullptr;
+        case Placeholder::clock_cycles: return read_clock(builder, llvm::Intrinsic::nvvm_read_ptx_sreg_clock64);
+        case Placeholder::clock_nanoseconds:
+            return read_clock(builder, llvm::Intrinsic::nvvm_read_ptx_sreg_globaltimer);
         case Placeholder::shared_address:
             return builder.CreatePtrToInt(
                 builder.CreateAddrSpaceCast(call.getArgOperand(0), builder.getPtrTy(shared_space)), call.getType());

@@ -1,5 +1,6 @@
 #include "compiler/ptx/read_only_views.hpp"
 
+#include "compiler/hidden_arguments.hpp"
 #include "compiler/placeholder.hpp"
 #include "compiler/ptx/arguments.hpp"
 
@@ -14,15 +15,18 @@ namespace lanewise::compiler::ptx {
 ReadOnlyViews find_read_only_views(llvm::Function& kernel, bool overlaps_previous) {
     if (overlaps_previous) return {};
     ReadOnlyViews views;
+    ReadOnlyViews constants;
+    bool has_writable_slice = false;
     for (const llvm::CallInst* view : calls_to(kernel, Placeholder::view)) {
         const auto* constant = llvm::dyn_cast<llvm::ConstantInt>(view->getArgOperand(1));
         const auto access =
             constant != nullptr ? static_cast<detail::Access>(constant->getZExtValue()) : detail::Access::write;
-        if (access == detail::Access::write) return {};
+        has_writable_slice |= access == detail::Access::write;
         const std::optional<std::int64_t> slot = argument_offset(kernel, view->getArgOperand(0));
         if (access == detail::Access::read && slot) views.insert(*slot);
+        if (view->hasFnAttr(constant_view) && slot) constants.insert(*slot);
     }
-    return views;
+    return has_writable_slice ? constants : views;
 }
 
 void mark_read_only_loads(llvm::Function& kernel, const ReadOnlyViews& views) {

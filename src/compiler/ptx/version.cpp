@@ -54,6 +54,7 @@ constexpr Addition additions[] = {
 std::uint32_t version_of_statement(llvm::StringRef statement) {
     const auto begins = [&](llvm::StringRef name) { return statement.starts_with(name); };
     if (statement.empty() || llvm::any_of(old_instructions, begins)) return 0;
+    if (statement.ends_with("%dynamic_smem_size")) return 0;
     if (begins("griddepcontrol.")) return 78;
     std::uint32_t version = version_for_inline_ptx;
     for (const Addition& addition : additions) {

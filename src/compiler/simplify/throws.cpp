@@ -1,8 +1,8 @@
 #include "compiler/simplify/throws.hpp"
 
 #include "compiler/placeholder.hpp"
+#include "compiler/print/last_words.hpp"
 
-#include <llvm/ADT/MapVector.h>
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
@@ -19,9 +19,6 @@ namespace {
 /// What a plain pointer is taken to cover, since its type is gone.
 constexpr std::uint64_t assumed_pointee_bytes = 256;
 
-/// For each block that can only end in a call that does not return, one such call.
-using DoomedBlocks = llvm::MapVector<llvm::BasicBlock*, llvm::CallBase*>;
-
 bool ends_the_program(const llvm::Instruction& instruction) {
     const auto* call = llvm::dyn_cast<llvm::CallBase>(&instruction);
     if (call == nullptr || !call->doesNotReturn()) return false;
@@ -36,13 +33,23 @@ DoomedBlocks find_doomed_blocks(llvm::Function& function) {
         const auto ending = llvm::find_if(block, ends_the_program);
         if (ending != block.end()) doomed.insert({&block, llvm::cast<llvm::CallBase>(&*ending)});
     }
+    if (doomed.empty()) return doomed;
+    const DoomedBlocks endings = doomed;
     for (std::size_t next = 0; next < doomed.size(); ++next) {
         const auto [block, ending] = doomed.begin()[next];
-        for (llvm::BasicBlock* before : llvm::predecessors(block)) {
-            const auto is_doomed = [&](llvm::BasicBlock* after) { return doomed.contains(after); };
-            if (llvm::all_of(llvm::successors(before), is_doomed)) doomed.insert({before, ending});
+        for (llvm::BasicBlock* before : llvm::predecessors(block)) doomed.insert({before, ending});
+    }
+    // Those with another way out are spared. A loop is no way out: to carry on along it would never end.
+    llvm::SetVector<llvm::BasicBlock*> spared;
+    for (llvm::BasicBlock& block : function) {
+        if (!doomed.contains(&block)) spared.insert(&block);
+    }
+    for (std::size_t next = 0; next < spared.size(); ++next) {
+        for (llvm::BasicBlock* before : llvm::predecessors(spared[next])) {
+            if (!endings.contains(before)) spared.insert(before);
         }
     }
+    doomed.remove_if([&](const auto& entry) { return spared.contains(entry.first); });
     return doomed;
 }
 
@@ -121,9 +128,30 @@ llvm::BasicBlock* surviving_successor(llvm::BasicBlock& block, const DoomedBlock
     return nullptr;
 }
 
-void replace_throws(llvm::Function& function) {
-    const DoomedBlocks doomed = find_doomed_blocks(function);
+/// Sends each edge from `block` to a doomed one through a fault. It then goes on to `other`, as if from `origin`,
+/// or returns where that is null.
+void divert_to_faults(llvm::BasicBlock& block, const DoomedBlocks& doomed, llvm::BasicBlock& origin,
+                      llvm::BasicBlock* other) {
+    llvm::IRBuilder<> builder(block.getContext());
+    llvm::Instruction* branch = block.getTerminator();
+    for (unsigned edge = 0; edge < branch->getNumSuccessors(); ++edge) {
+        llvm::CallBase* ending = doomed.lookup(branch->getSuccessor(edge));
+        if (ending == nullptr) continue;
+        llvm::BasicBlock* fault = start_fault_block(builder, *ending);
+        branch->setSuccessor(edge, fault);
+        if (other == nullptr) {
+            return_zero(builder, *block.getParent());
+            continue;
+        }
+        builder.CreateBr(other);
+        for (llvm::PHINode& phi : other->phis()) phi.addIncoming(phi.getIncomingValueForBlock(&origin), fault);
+    }
+}
+
+void replace_throws(llvm::Function& function, const PrintingFunctions& printing) {
+    DoomedBlocks doomed = find_doomed_blocks(function);
     if (doomed.empty()) return;
+    const LastWords last_words(function, doomed, printing);
     llvm::IRBuilder<> builder(function.getContext());
     if (llvm::CallBase* ending = doomed.lookup(&function.getEntryBlock())) {
         start_fault_block(builder, *ending)->moveBefore(&function.getEntryBlock());
@@ -134,19 +162,12 @@ void replace_throws(llvm::Function& function) {
         llvm::BasicBlock* other = function.isConvergent() ? surviving_successor(*block, doomed) : nullptr;
         llvm::Instruction* branch = block->getTerminator();
         for (unsigned edge = 0; edge < branch->getNumSuccessors(); ++edge) {
-            llvm::CallBase* ending = doomed.lookup(branch->getSuccessor(edge));
-            if (ending == nullptr) continue;
-            llvm::BasicBlock* fault = start_fault_block(builder, *ending);
-            branch->getSuccessor(edge)->removePredecessor(block, true);
-            branch->setSuccessor(edge, fault);
-            if (other == nullptr) {
-                return_zero(builder, function);
-                continue;
-            }
-            builder.CreateBr(other);
-            for (llvm::PHINode& phi : other->phis()) phi.addIncoming(phi.getIncomingValueForBlock(block), fault);
+            for (llvm::BasicBlock* kept : last_words.keep(*branch, edge))
+                divert_to_faults(*kept, doomed, *block, other);
         }
+        divert_to_faults(*block, doomed, *block, other);
     }
+    // Nothing leads to a doomed block now, so its phis may name edges that are gone.
     llvm::EliminateUnreachableBlocks(function);
 }
 
@@ -154,8 +175,9 @@ void replace_throws(llvm::Function& function) {
 
 void replace_throws(llvm::Module& module) {
     inline_guards(module);
+    const PrintingFunctions printing = find_printing_functions(module);
     for (llvm::Function& function : module) {
-        if (!function.isDeclaration()) replace_throws(function);
+        if (!function.isDeclaration()) replace_throws(function, printing);
     }
     for (llvm::Function& function : module) {
         if (function.isDeclaration()) continue;

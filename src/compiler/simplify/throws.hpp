@@ -7,6 +7,7 @@ namespace lanewise::compiler {
 
 /// Replaces each path that can only throw, abort or trap by a fault at that line, after which the function returns
 /// zero. A convergent function carries on along its other branch instead, so that its later barriers are reached.
+/// What such a path prints is kept.
 /// Needs: no unwinding, locals promoted, convergent functions marked, nothing inlined.
 /// Guarantees: every function returns.
 void replace_throws(llvm::Module& module);

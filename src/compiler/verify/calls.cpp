@@ -25,8 +25,7 @@ bool allocates(llvm::StringRef name) {
 }
 
 bool prints(llvm::StringRef name) {
-    return llvm::is_contained({"printf", "fprintf", "puts", "fputs", "putchar", "fputc", "fwrite", "__printf_chk"},
-                              name) ||
+    return llvm::is_contained({"fprintf", "vprintf", "fputs", "fputc", "fwrite", "fflush", "__fprintf_chk"}, name) ||
            starts_with_any(name, {"_ZNSo", "_ZSt16__ostream_insert"});
 }
 
@@ -45,8 +44,8 @@ Diagnostic bodiless_error(const llvm::CallBase& call, llvm::StringRef name) {
                         "use a std::array, group.shared, or a buffer passed as an argument");
     }
     if (prints(name)) {
-        return error_at(call, "this kernel prints, and a device has no output",
-                        "write the values to a buffer, and print them on the host");
+        return error_at(call, "this kernel prints to a file or a C++ stream, and a device has neither",
+                        "use lanewise::print or printf");
     }
     if (name == "__dynamic_cast") {
         return error_at(call, "this kernel uses dynamic_cast", "use a virtual function or a std::variant");
@@ -92,7 +91,8 @@ std::optional<Diagnostic> check_call(llvm::CallBase& call) {
     }
     if (!callee->isDeclaration()) return not_inlined_error(call, *callee);
     if (is_for_host_only(callee->getIntrinsicID())) {
-        return error_at(call, text("this kernel uses '{}', which only the host has", callee->getName().str()), "");
+        return error_at(call, text("this kernel uses '{}', which only the host has", callee->getName().str()),
+                        callee->getName().ends_with("counter") ? "use lanewise::clock_cycles" : "");
     }
     if (callee->isIntrinsic() || is_maths_function(callee->getName())) return std::nullopt;
     return bodiless_error(call, callee->getName());

@@ -51,7 +51,8 @@ Diagnostic host_global_error(const llvm::Instruction& instruction, const llvm::G
                          : global.isConstant()  ? "whose value is in another file"
                                                 : "which the host can change or sets at run time";
     return error_at(instruction, text("this kernel {} the global '{}', {}", verb, name.str(), reason),
-                    "make it constexpr, pass its value as an argument, or keep it in a buffer");
+                    "make it constexpr, pass its value as an argument, or declare it as a lanewise::Global or a "
+                    "lanewise::Constant, which has an instance on each device");
 }
 
 }  // namespace

@@ -29,6 +29,16 @@ std::optional<Diagnostic> check_barriers(llvm::Function& entry) {
     return error;
 }
 
+std::optional<Diagnostic> check_grid_barriers(llvm::Function& entry) {
+    const llvm::Instruction* condition = nullptr;
+    const llvm::CallBase* barrier = find_divergent_grid_barrier(entry, &condition);
+    if (barrier == nullptr) return std::nullopt;
+    Diagnostic error = error_at(*barrier, "only some of the launch's groups may reach this grid barrier",
+                                "move it out of the condition");
+    error.notes.insert(error.notes.begin(), {user_location(*condition), "this condition differs between groups"});
+    return error;
+}
+
 /// The feature that a target needs for one of the host's own intrinsics.
 target::Feature feature_needed_by(llvm::StringRef intrinsic) {
     if (intrinsic.starts_with("llvm.x86.avx512")) return target::Feature::avx512;
@@ -52,6 +62,7 @@ std::vector<Diagnostic> verify(llvm::Function& entry) {
         if (auto* call = llvm::dyn_cast<llvm::CallBase>(&instruction)) report(check_call(*call));
     }
     if (errors.empty()) report(check_barriers(entry));
+    if (errors.empty()) report(check_grid_barriers(entry));
     return errors;
 }
 

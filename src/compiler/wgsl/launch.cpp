@@ -100,6 +100,16 @@ Result<void> remove_foreign_operations(llvm::Function& entry) {
                           "WebGPU cannot run inline PTX; put it under target::has(Feature::ptx), or declare the "
                           "kernel's targets with target::only");
         }
+        if (placeholder == Placeholder::meet_groups) {
+            return refuse(*call,
+                          "it has a grid barrier, and WebGPU does not promise to run groups at once; split the kernel "
+                          "into two launches, or declare its targets with target::only");
+        }
+        if (placeholder == Placeholder::clock_cycles || placeholder == Placeholder::clock_nanoseconds) {
+            return refuse(*call,
+                          "it reads a clock, and WebGPU has none; time the launch with events, or put the reading "
+                          "under !target::has(Feature::wgsl)");
+        }
         if (placeholder == Placeholder::wait_for_previous_launch || placeholder == Placeholder::allow_next_launch) {
             instruction.eraseFromParent();
         }

@@ -35,6 +35,9 @@ struct Root {
     std::uint32_t slot = 0;
     std::uint32_t words = 0;              ///< The length of anything but a view.
     std::vector<std::uint32_t> contents;  ///< A constant's.
+
+    /// Whether it is the shared array whose size the launch gives, and not `words`.
+    [[nodiscard]] bool is_dynamic() const { return name == dynamic_shared_name; }
 };
 
 /// Rewrites every use of memory as the calls above, and returns the roots by number.

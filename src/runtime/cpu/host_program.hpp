@@ -17,6 +17,7 @@ struct Call {
     std::uint32_t count;
     detail::ArgumentCopy arguments;
     std::vector<detail::ViewBinding> views;  ///< Empty unless the program asks for them.
+    std::uint32_t shared_bytes = 0;
 
     /// Puts `site` in a stream's fault word, unless that is already set.
     void report(std::uint32_t site, std::atomic<std::uint64_t>& fault) const {

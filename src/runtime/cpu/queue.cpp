@@ -72,6 +72,7 @@ void* pointer_to(detail::Location location) { return reinterpret_cast<void*>(loc
 
 Call step_for(const detail::KernelCall& call) {
     Call step{static_cast<const HostProgram*>(call.program), call.count, detail::ArgumentCopy(call.arguments)};
+    step.shared_bytes = call.shared_bytes;
     if (step.program->needs_views()) step.views.assign(call.views.begin(), call.views.end());
     return step;
 }

@@ -126,6 +126,11 @@ struct Api {
     Status (*cuLaunchKernel)(FunctionHandle function, unsigned grid_x, unsigned grid_y, unsigned grid_z,
                              unsigned block_x, unsigned block_y, unsigned block_z, unsigned shared_bytes,
                              StreamHandle stream, void** parameters, void** extra);
+    Status (*cuLaunchCooperativeKernel)(FunctionHandle function, unsigned grid_x, unsigned grid_y, unsigned grid_z,
+                                        unsigned block_x, unsigned block_y, unsigned block_z, unsigned shared_bytes,
+                                        StreamHandle stream, void** parameters);
+    Status (*cuOccupancyMaxActiveBlocksPerMultiprocessor)(int* blocks, FunctionHandle function, int threads,
+                                                          std::size_t shared_bytes);
     /// Null in the oldest drivers, which serve no GPU that needs it.
     Status (*cuLaunchKernelEx)(const LaunchConfig* config, FunctionHandle function, void** parameters, void** extra);
 

@@ -98,7 +98,7 @@ public:
 
     Result<std::unique_ptr<detail::Program>> load(const detail::KernelInfo& kernel, const detail::KernelImage& image,
                                                   std::uint32_t group_size) override {
-        return load_program(context_, kernel, image, group_size, card_.info.max_shared_bytes);
+        return load_program(context_, kernel, image, group_size, card_.info);
     }
 
     Result<std::unique_ptr<detail::Queue>> create_queue() override { return Queue::create(context_); }

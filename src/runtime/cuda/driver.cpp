@@ -53,6 +53,8 @@ const char* bind_symbols(Api& api, void* (*find)(void*, const char*), void* libr
     LW_REQUIRE(cuFuncGetAttribute);
     LW_REQUIRE(cuFuncSetAttribute);
     LW_REQUIRE(cuLaunchKernel);
+    LW_REQUIRE(cuLaunchCooperativeKernel);
+    LW_REQUIRE(cuOccupancyMaxActiveBlocksPerMultiprocessor);
     LW_REQUIRE(cuStreamCreate);
     LW_REQUIRE(cuStreamDestroy_v2);
     LW_REQUIRE(cuStreamGetCtx);

@@ -14,17 +14,21 @@ constexpr std::uint64_t most_blocks = 0x7FFF'FFFF;
 constexpr std::uint32_t first_level_that_overlaps = 90;
 
 struct Program final : Launchable {
-    explicit Program(OwnedModule loaded) : module(std::move(loaded)) {}
+    Program(const Context& context, OwnedModule loaded) : owner(context), module(std::move(loaded)) {}
     Result<void> issue(const Context& context, StreamHandle stream, const detail::KernelCall& call,
                        bool may_overlap) const override;
+    [[nodiscard]] Result<std::uint32_t> resident_groups(std::uint32_t dynamic_bytes) const override;
 
+    const Context& owner;
     OwnedModule module;
     FunctionHandle function = nullptr;
     const char* name = nullptr;
     std::uint32_t count_per_block = 1;
     std::uint32_t threads = 0;
     std::uint32_t shared_bytes = 0;
+    std::uint32_t multiprocessors = 0;
     bool overlaps = false;
+    bool is_cooperative = false;
 };
 
 }  // namespace
@@ -68,7 +72,8 @@ int release_for_ptx(std::uint32_t ptx_version) {
 
 Result<std::unique_ptr<detail::Program>> load_program(Context& context, const detail::KernelInfo& kernel,
                                                       const detail::KernelImage& image, std::uint32_t group_size,
-                                                      std::uint32_t shared_limit) {
+                                                      const DeviceInfo& device) {
+    const std::uint32_t shared_limit = device.max_shared_bytes;
     if (image.memory_bytes > shared_limit) {
         return failure(ErrorKind::unsupported,
                        "launch: kernel {} needs {} bytes of shared memory, and {} gives a group {} at most; "
@@ -76,6 +81,7 @@ Result<std::unique_ptr<detail::Program>> load_program(Context& context, const de
                        kernel.name, image.memory_bytes, context.name, shared_limit);
     }
     auto program = std::make_unique<Program>(
+        context,
         LW_TRY(load_module(context, image.code, image.ptx_version, text("kernel {}", kernel.name), "the cpu device")));
     const Api& api = context.enter();
     const std::string action = text("load kernel {}", kernel.name);
@@ -85,18 +91,29 @@ Result<std::unique_ptr<detail::Program>> load_program(Context& context, const de
         LW_TRY(
             context.check(api.cuModuleGetFunction(&program->function, program->module.get(), kernel.symbol), action));
     }
-    if (image.memory_bytes > 0) {
+    const bool is_sized_by_launch = (image.flags & detail::image_has_dynamic_shared) != 0;
+    if (const std::uint32_t most_bytes = is_sized_by_launch ? shared_limit : image.memory_bytes; most_bytes > 0) {
         LW_TRY(context.check(api.cuFuncSetAttribute(program->function, FunctionAttribute::max_dynamic_shared_size_bytes,
-                                                    static_cast<int>(image.memory_bytes)),
+                                                    static_cast<int>(most_bytes)),
                              action));
     }
     program->name = kernel.name;
     program->count_per_block = group_size == 0 ? image.indices_per_group : 1;
     program->threads = image.threads_per_group;
     program->shared_bytes = image.memory_bytes;
+    program->multiprocessors = device.compute_units;
+    program->is_cooperative = (image.flags & detail::image_is_cooperative) != 0;
     program->overlaps = (image.flags & detail::image_overlaps_previous) != 0 &&
                         image.level >= first_level_that_overlaps && api.cuLaunchKernelEx != nullptr;
     return program;
+}
+
+Result<std::uint32_t> Program::resident_groups(std::uint32_t dynamic_bytes) const {
+    int each = 0;
+    const Status status = owner.enter().cuOccupancyMaxActiveBlocksPerMultiprocessor(
+        &each, function, static_cast<int>(threads), shared_bytes + dynamic_bytes);
+    LW_TRY(owner.check(status, "count the groups that fit on it"));
+    return static_cast<std::uint32_t>(each) * multiprocessors;
 }
 
 Result<void> Program::issue(const Context& context, StreamHandle stream, const detail::KernelCall& call,
@@ -110,12 +127,17 @@ Result<void> Program::issue(const Context& context, StreamHandle stream, const d
     const auto grid = static_cast<unsigned>(blocks);
     // The entry's one parameter is the whole argument block, which the driver copies.
     void* parameters[] = {const_cast<std::byte*>(call.arguments.data())};
+    const std::uint32_t bytes = shared_bytes + call.shared_bytes;
     const Status status = context.launch_on(stream, [&](const Api& api) {
+        // It never starts early, so two launches on a stream are never at their grid barriers together.
+        if (is_cooperative) {
+            return api.cuLaunchCooperativeKernel(function, grid, 1, 1, threads, 1, 1, bytes, stream, parameters);
+        }
         if (!may_overlap || !overlaps) {
-            return api.cuLaunchKernel(function, grid, 1, 1, threads, 1, 1, shared_bytes, stream, parameters, nullptr);
+            return api.cuLaunchKernel(function, grid, 1, 1, threads, 1, 1, bytes, stream, parameters, nullptr);
         }
         LaunchAttribute overlap{.id = LaunchAttributeId::programmatic_stream_serialization, .value = 1};
-        const LaunchConfig config{{grid, 1, 1}, {threads, 1, 1}, shared_bytes, stream, &overlap, 1};
+        const LaunchConfig config{{grid, 1, 1}, {threads, 1, 1}, bytes, stream, &overlap, 1};
         return api.cuLaunchKernelEx(&config, function, parameters, nullptr);
     });
     if (status == Status::success) return {};

@@ -27,10 +27,9 @@ inline Result<void> issue(const Context& context, StreamHandle stream, const det
 Result<OwnedModule> load_module(Context& context, const void* code, std::uint32_t ptx_version, std::string_view subject,
                                 std::string_view other_remedy);
 
-/// `shared_limit` is the most shared memory that the device gives a group, in bytes.
 Result<std::unique_ptr<detail::Program>> load_program(Context& context, const detail::KernelInfo& kernel,
                                                       const detail::KernelImage& image, std::uint32_t group_size,
-                                                      std::uint32_t shared_limit);
+                                                      const DeviceInfo& device);
 
 /// The first CUDA release whose driver reads that PTX: 12040 for 84.
 int release_for_ptx(std::uint32_t ptx_version);

@@ -5,6 +5,7 @@
 #include "runtime/webgpu/memory.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <cstring>
 
 namespace lanewise::webgpu {
@@ -60,12 +61,14 @@ Owned<WGPUPipelineLayout> create_layout(WGPUDevice device, const wgsl_interface:
 }  // namespace
 
 ImageProgram::ImageProgram(Context& context, std::string name, std::string_view image,
-                           wgsl_interface::Manifest manifest, std::uint32_t count_per_group)
+                           wgsl_interface::Manifest manifest, std::uint32_t count_per_group,
+                           std::uint32_t free_shared_bytes)
     : context_(context),
       name_(std::move(name)),
       image_(image),
       manifest_(std::move(manifest)),
-      count_per_group_(count_per_group) {}
+      count_per_group_(count_per_group),
+      free_shared_bytes_(free_shared_bytes) {}
 
 Result<std::unique_ptr<ImageProgram>> ImageProgram::load(Context& context, std::string name,
                                                          const detail::KernelImage& image, std::uint32_t group_size) {
@@ -73,7 +76,8 @@ Result<std::unique_ptr<ImageProgram>> ImageProgram::load(Context& context, std::
     wgsl_interface::Manifest manifest = LW_TRY(wgsl_interface::read_manifest(code));
     LW_TRY(check_limits(context.info(), name, image, manifest));
     return std::unique_ptr<ImageProgram>(new ImageProgram(context, std::move(name), code, std::move(manifest),
-                                                          group_size == 0 ? image.indices_per_group : 1));
+                                                          group_size == 0 ? image.indices_per_group : 1,
+                                                          context.info().max_shared_bytes - image.memory_bytes));
 }
 
 Result<Invocation> ImageProgram::invoke(const detail::KernelCall& call) const {
@@ -94,12 +98,15 @@ Result<Invocation> ImageProgram::invoke(const detail::KernelCall& call) const {
         }
         views.push_back({position_of(start_of(region)), region.bytes, use.accessors.writes()});
     }
-    return invoke(call.count, call.arguments, views);
+    return invoke(call.count, call.arguments, views, call.shared_bytes);
 }
 
 Result<Invocation> ImageProgram::invoke(std::uint32_t count, std::span<const std::byte> arguments,
-                                        std::span<const ViewRange> views) const {
-    const ViewLayout layout = LW_TRY(lay_out(views));
+                                        std::span<const ViewRange> views, std::uint32_t shared_bytes) const {
+    ViewLayout layout = LW_TRY(lay_out(views));
+    // Each size takes a pipeline, so sizes are rounded up to few.
+    const std::uint32_t room = std::min(std::bit_ceil(shared_bytes), free_shared_bytes_);
+    layout.pattern.shared_quads = std::max((room + 15) / 16, 1U);
     Invocation invocation{.reports_faults = manifest_.reports_faults};
     invocation.grid = LW_TRY(fold_grid(count));
     invocation.pipeline = LW_TRY(pipeline_for(layout.pattern));

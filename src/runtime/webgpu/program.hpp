@@ -28,11 +28,11 @@ public:
     [[nodiscard]] Result<Invocation> invoke(const detail::KernelCall& call) const override;
     /// `views` are in the manifest's order, and each fits in a binding.
     [[nodiscard]] Result<Invocation> invoke(std::uint32_t count, std::span<const std::byte> arguments,
-                                            std::span<const ViewRange> views) const;
+                                            std::span<const ViewRange> views, std::uint32_t shared_bytes = 0) const;
 
 private:
     ImageProgram(Context& context, std::string name, std::string_view image, wgsl_interface::Manifest manifest,
-                 std::uint32_t count_per_group);
+                 std::uint32_t count_per_group, std::uint32_t free_shared_bytes);
 
     [[nodiscard]] Result<wgsl::Grid> fold_grid(std::uint32_t count) const;
     [[nodiscard]] Result<ViewLayout> lay_out(std::span<const ViewRange> views) const;
@@ -43,6 +43,7 @@ private:
     std::string_view image_;
     wgsl_interface::Manifest manifest_;
     std::uint32_t count_per_group_;
+    std::uint32_t free_shared_bytes_;  ///< What the image's own arrays leave.
     mutable std::vector<std::pair<wgsl_interface::Pattern, std::shared_ptr<const Pipeline>>> pipelines_;
 };
 

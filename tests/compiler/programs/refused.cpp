@@ -57,7 +57,9 @@ void launch_all(detail::StreamState& stream, const std::vector<int>& host, Table
     each([](Index i, Slice<int> y) { y[i] = declared; });                        // error: in another file
     each([](Index i, Slice<int> y) { y[i] = per_thread; });                      // error: thread_local
     each([](Index i, Slice<int> y) { y[i] = std::vector<int>(y[0])[y[1]]; });    // error: allocates
-    each([](Index i, Slice<int> y) { std::printf("%d\n", y[i]); });              // error: prints
+    each([](Index i, Slice<int> y) { std::fprintf(nullptr, "%d", y[i]); });       // error: prints
+    each([](Index i, Slice<int> y) { std::printf(y[i] ? "a" : "b%d", 1); });     // error: not a constant
+    each([](Index i, Slice<int> y) { std::printf("%d %n", y[i], &y[i]); });      // error: '%n' is not a conversion
     each([function](Index i, Slice<int> y) { y[i] = function(1); });             // error: comes from the host
     each([](Index, Slice<int>) { asm volatile("nop"); });                        // error: assembly
     each([](Index i, Slice<int> y) { y[i] = helper(y[0]); });

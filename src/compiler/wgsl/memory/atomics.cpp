@@ -1,5 +1,6 @@
 #include "compiler/wgsl/memory/atomics.hpp"
 
+#include "compiler/lower/atomic_scopes.hpp"
 #include "compiler/wgsl/memory/place.hpp"
 #include "compiler/wgsl/refusal.hpp"
 #include "compiler/wgsl/word_calls.hpp"
@@ -100,6 +101,13 @@ void make_plain(llvm::Instruction& atomic) {
     }
 }
 
+llvm::AtomicOrdering ordering_of(const llvm::Instruction& atomic) {
+    if (const auto* load = llvm::dyn_cast<llvm::LoadInst>(&atomic)) return load->getOrdering();
+    if (const auto* store = llvm::dyn_cast<llvm::StoreInst>(&atomic)) return store->getOrdering();
+    if (const auto* update = llvm::dyn_cast<Update>(&atomic)) return update->getOrdering();
+    return llvm::cast<llvm::AtomicCmpXchgInst>(atomic).getMergedOrdering();
+}
+
 Result<void> lower_fence(llvm::FenceInst& fence) {
     if (fence.getSyncScopeID() != llvm::SyncScope::SingleThread) {
         return refuse(fence,
@@ -123,6 +131,11 @@ Result<void> lower_atomic(llvm::Instruction& atomic, const RootTable& roots) {
         return refuse(atomic, text("it has a {}-bit atomic operation, and WebGPU's have at most 32 bits; use a "
                                    "32-bit element, or name the kernel's targets with target::only",
                                    bits));
+    }
+    if (named_scope(atomic) && llvm::isStrongerThanMonotonic(ordering_of(atomic))) {
+        return refuse(atomic,
+                      "it has an ordered atomic operation, and WebGPU's are all relaxed; order a group's accesses "
+                      "with its barrier, and those of different groups with two launches");
     }
     if (auto* load = llvm::dyn_cast<llvm::LoadInst>(&atomic)) {
         make_plain(*load);

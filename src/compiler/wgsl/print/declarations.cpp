@@ -144,7 +144,8 @@ Declarations::Declarations(const Kernel& kernel, const std::vector<Root>& roots)
         if (root.kind == RootKind::view || root.kind == RootKind::arguments) continue;
         const bool has_quads = llvm::any_of(operations, is_quad);
         Array& array = arrays_[number];
-        array.name = array_name(root, number);
+        array.name = root.is_dynamic() ? "dynamic_shared" : array_name(root, number);
+        manifest_.has_dynamic_shared |= root.is_dynamic();
         array.words = static_cast<std::uint32_t>(llvm::alignTo(std::max(root.words, 1U), has_quads ? 4 : 1));
         // A store to one component of a vector may write all four, and so race with another thread's.
         if (has_quads && !operations.contains(WordOperation::store)) array.element = Element::quad;
@@ -194,10 +195,11 @@ Expression Declarations::report(const Expression& site) {
 
 std::string Declarations::declare(std::uint32_t root) const {
     const Array& array = arrays_.at(root);
-    const std::string type =
-        array.element == Element::quad
-            ? text("array<vec4u, {}>", array.words / 4)
-            : text("array<{}, {}>", array.element == Element::atomic ? "atomic<u32>" : "u32", array.words);
+    const bool of_quads = array.element == Element::quad;
+    const std::string length = roots_[root].is_dynamic() ? text("lanewise_shared_quads{}", of_quads ? "" : " * 4u")
+                                                         : text("{}", array.words / (of_quads ? 4 : 1));
+    const char* word_type = array.element == Element::atomic ? "atomic<u32>" : "u32";
+    const std::string type = text("array<{}, {}>", of_quads ? "vec4u" : word_type, length);
     switch (roots_[root].kind) {
         case RootKind::shared: return text("var<workgroup> {}: {};\n", array.name, type);
         case RootKind::local: return text("    var {}: {};\n", array.name, type);
@@ -241,7 +243,8 @@ fn main(
 std::uint32_t Declarations::workgroup_bytes() const {
     std::uint64_t bytes = broadcasts_ ? workgroup_granule : 0;
     for (const auto& [root, array] : arrays_) {
-        if (roots_[root].kind == RootKind::shared) bytes += llvm::alignTo(4ULL * array.words, workgroup_granule);
+        if (roots_[root].kind != RootKind::shared || roots_[root].is_dynamic()) continue;
+        bytes += llvm::alignTo(4ULL * array.words, workgroup_granule);
     }
     return static_cast<std::uint32_t>(std::min<std::uint64_t>(bytes, UINT32_MAX));
 }
