@@ -136,7 +136,7 @@ Result<void> Compilation::compile(const Arguments& flags, const fs::path& output
 Result<fs::path> Compilation::make_program(const ScratchFolder& scratch) const {
     const fs::path object = scratch / "program.o";
     fs::path program = scratch / "program";
-    LW_TRY(compile({}, object));
+    LW_TRY(compile({"--lanewise-targets=default,check"}, object));
     LW_TRY(run_step(Arguments{toolchain::clang, "-o", program, object} + link_flags_, file_, "link"));
     return program;
 }

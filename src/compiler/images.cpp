@@ -55,8 +55,10 @@ private:
     }
 
     Variant& variant_for(const Target& target) {
-        const auto [known, is_new] = variants_.try_emplace(target.features & queried_);
-        if (is_new) known->second = specialise_kernel(*isolated_, launch_, known->first);
+        const std::uint32_t features = target.features & queried_;
+        const Accesses accesses = target.kind == detail::ImageKind::check ? Accesses::pinned : Accesses::free;
+        const auto [known, is_new] = variants_.try_emplace({features, accesses});
+        if (is_new) known->second = specialise_kernel(*isolated_, launch_, features, accesses);
         return known->second;
     }
 
@@ -102,7 +104,7 @@ private:
     std::unique_ptr<llvm::Module> isolated_;
     std::uint32_t queried_;
     std::uint32_t distinguishing_;  ///< The features that make one PTX image differ from another.
-    std::map<std::uint32_t, Variant> variants_;
+    std::map<std::pair<std::uint32_t, Accesses>, Variant> variants_;
     BuiltKernel built_;
 };
 

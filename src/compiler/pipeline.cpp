@@ -1,6 +1,7 @@
 #include "compiler/pipeline.hpp"
 
 #include "compiler/analysis/divergence.hpp"
+#include "compiler/check/pin_accesses.hpp"
 #include "compiler/extract/device_code.hpp"
 #include "compiler/extract/reachable.hpp"
 #include "compiler/lower/atomic_scopes.hpp"
@@ -108,13 +109,15 @@ std::unique_ptr<llvm::Module> isolate_kernel(const llvm::Module& flattened, cons
     return clone_kernel(*module, launch.symbol);
 }
 
-Variant specialise_kernel(const llvm::Module& isolated, const Launch& launch, std::uint32_t features) {
+Variant specialise_kernel(const llvm::Module& isolated, const Launch& launch, std::uint32_t features,
+                          Accesses accesses) {
     const std::unique_ptr<llvm::Module> module = clone_kernel(isolated, launch.symbol);
     llvm::Function& entry = *module->getFunction(launch.symbol);
     Simplifier simplifier;
     fold_target_queries(*module, features);
     simplifier.simplify_finally(entry);
     if (read_arguments_in_place(entry)) simplifier.simplify(entry);
+    if (accesses == Accesses::pinned) check::pin_accesses(entry);
     Declarations declarations = take_declarations(entry);
     Variant variant{.only = std::move(declarations.only)};
     Kernel& kernel = variant.kernel;

@@ -25,7 +25,12 @@ struct Variant {
     std::vector<Diagnostic> errors;
 };
 
-Variant specialise_kernel(const llvm::Module& isolated, const Launch& launch, std::uint32_t features);
+/// Whether optimisation may go on to merge, drop and speculate accesses to memory. The `check` target needs them
+/// pinned.
+enum class Accesses : std::uint8_t { free, pinned };
+
+Variant specialise_kernel(const llvm::Module& isolated, const Launch& launch, std::uint32_t features,
+                          Accesses accesses = Accesses::free);
 
 /// A back end consumes its kernel, so each gets a copy.
 Kernel copy_of(const Kernel& kernel);

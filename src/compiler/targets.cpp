@@ -29,6 +29,7 @@ constexpr auto all_targets = std::to_array<Target>({
     {"avx2", ImageKind::cpu, std::to_underlying(CpuLevel::avx2), avx2},
     {"avx512", ImageKind::cpu, std::to_underlying(CpuLevel::avx512), avx2 | feature_bit(Feature::avx512)},
     {"wgsl", ImageKind::wgsl, 0, feature_bit(Feature::wgsl)},
+    {"check", ImageKind::check, std::to_underlying(CpuLevel::baseline), baseline},
 });
 
 /// In the order of target::Feature.
@@ -39,16 +40,19 @@ constexpr std::array feature_names{"cpu", "ptx", "sm_80", "sm_90", "sm_90a", "av
 Result<std::vector<Target>> select_targets(llvm::StringRef names, const llvm::Triple& host) {
     llvm::SmallVector<llvm::StringRef> wanted;
     names.split(wanted, ',', -1, false);
+    const bool wants_default = wanted.empty() || llvm::is_contained(wanted, "default");
+    llvm::erase(wanted, "default");
     const auto known = llvm::map_range(all_targets, [](const Target& target) { return llvm::StringRef(target.name); });
     for (const llvm::StringRef name : wanted) {
         if (llvm::is_contained(known, name)) continue;
-        return failure(ErrorKind::invalid_argument, "there is no target '{}'; the targets are {}", name.str(),
-                       llvm::join(known, ", "));
+        return failure(ErrorKind::invalid_argument, "there is no target '{}'; the targets are {} and default",
+                       name.str(), llvm::join(known, ", "));
     }
     std::vector<Target> targets;
     for (const Target& target : all_targets) {
         const bool fits = (target.features & feature_bit(Feature::avx2)) == 0 || host.getArch() == llvm::Triple::x86_64;
-        const bool named = wanted.empty() || llvm::is_contained(wanted, llvm::StringRef(target.name));
+        const bool named = (wants_default && target.kind != ImageKind::check) ||
+                           llvm::is_contained(wanted, llvm::StringRef(target.name));
         if (fits && named) targets.push_back(target);
     }
     return targets;

@@ -47,6 +47,9 @@ public:
                                      "split the kernel into two launches"));
     }
 
+    /// The error for a fault word's `site`, where the back end knows more than the image's list of sites.
+    [[nodiscard]] virtual std::optional<Error> explain(std::uint32_t /*site*/) const { return std::nullopt; }
+
     std::string_view label = "kernel";  ///< What a profile calls it. The text lives as long as the program.
 };
 

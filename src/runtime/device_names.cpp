@@ -1,6 +1,7 @@
 // Finds the device that a name means, and opens each only once.
 
 #include "message/message.hpp"
+#include "runtime/check/check.hpp"
 #include "runtime/cpu/cpu.hpp"
 #include "runtime/cuda/cuda.hpp"
 #include "runtime/device_state.hpp"
@@ -14,7 +15,7 @@
 namespace lanewise::detail {
 namespace {
 
-/// A back end. One that is not in this build has no functions.
+/// A back end. One with no `list` is opened only by name.
 struct Family {
     std::string_view name;
     bool numbered;
@@ -27,7 +28,7 @@ constexpr Family families[] = {
     {"cuda", true, cuda::list_devices, cuda::open_backend},
     {"webgpu", true, webgpu::list_devices, webgpu::open_backend},
     {"cpu", false, cpu::list_devices, [](std::uint32_t) { return cpu::open_backend(); }},
-    {"check", false, nullptr, nullptr},
+    {"check", false, nullptr, [](std::uint32_t) { return check::open_backend(); }},
 };
 
 struct Address {
@@ -47,15 +48,12 @@ Result<Address> parse(std::string_view name) {
             std::from_chars(std::to_address(name.begin()) + family.name.size() + 1, last, ordinal);
         if (error == std::errc() && end == last) return Address{&family, ordinal};
     }
-    return failure(ErrorKind::not_found, "there is no device called '{}'; use cuda[:N], webgpu[:N] or cpu", name);
+    return failure(ErrorKind::not_found, "there is no device called '{}'; use cuda[:N], webgpu[:N], cpu or check",
+                   name);
 }
 
 Result<DeviceState*> open_named(std::string_view name) {
     const Address address = LW_TRY(parse(name));
-    if (address.family->open == nullptr) {
-        return failure(ErrorKind::unsupported,
-                       "the {} device is not in this build of Lanewise; use cuda, webgpu or cpu", address.family->name);
-    }
     struct Registry {
         std::mutex mutex;
         std::vector<std::pair<Address, DeviceState*>> devices;

@@ -46,6 +46,13 @@ Result<const KernelImage*> KernelTable::best_image(const KernelInfo& kernel) con
         best_merit = merit;
     }
     const DeviceInfo& device = backend_.info();
+    if (best == nullptr && device.kind == DeviceKind::check) {
+        return failure(ErrorKind::unsupported,
+                       "launch: kernel {} has no image for check; rebuild its file with `lanewise build`, with "
+                       "-DLANEWISE_TARGETS=default,check in CMake, or with lanewise-cc "
+                       "--lanewise-targets=default,check",
+                       kernel.name);
+    }
     if (best == nullptr) {
         return failure(ErrorKind::unsupported,
                        "launch: kernel {} was built for no target that {} ({}) can run; "
@@ -65,6 +72,9 @@ Error KernelTable::describe_fault(std::uint64_t word) {
     const std::string& device = backend_.info().name;
     const std::scoped_lock lock(mutex_);
     const LoadedKernel* kernel = tag >= 1 && tag <= in_tag_order_.size() ? in_tag_order_[tag - 1] : nullptr;
+    if (kernel != nullptr) {
+        if (std::optional<Error> explained = kernel->program->explain(number)) return std::move(*explained);
+    }
     if (kernel != nullptr && number == out_of_memory_site) {
         return {ErrorKind::out_of_memory,
                 text("kernel {} did not run in full: {} has no memory for the {} bytes that each of its groups needs",

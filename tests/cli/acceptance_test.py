@@ -1,12 +1,18 @@
+import re
+
 from harness import BUILD, CommandTest
 from ptx_images import images_in, ptxas_complaint
+
+
+def marked_lines(source):
+    return [number for number, line in enumerate(source.read_text().splitlines(), 1) if line.endswith("// here")]
 
 
 class Acceptance(CommandTest):
     def test_runs_print_ok_on_every_device_and_their_ptx_assembles(self):
         sources = self.shared_files("acceptance/runs/*.cpp")
         for source in sources:
-            for device in self.devices():
+            for device in {*self.devices(), "check"}:
                 with self.subTest(source=source.name, device=device):
                     self.assertEqual(self.lanewise("run", source, LANEWISE_DEVICE=device).stdout, "ok\n")
         for source in sources:
@@ -19,17 +25,18 @@ class Acceptance(CommandTest):
     def test_refused_programs_are_refused_at_the_marked_line(self):
         for source in self.shared_files("acceptance/refused/*.cpp"):
             with self.subTest(source=source.name):
-                lines = enumerate(source.read_text().splitlines(), 1)
-                (marked,) = (number for number, line in lines if line.endswith("// here"))
+                (marked,) = marked_lines(source)
                 message = self.refusal("run", source)
                 self.assertRegex(message, rf"{source.name}:{marked}:\d+: error: \S")
                 self.assertIn("does not compile", message)
 
-    def test_faulty_programs_compile_and_say_that_there_is_no_check_device(self):
+    def test_faulty_programs_compile_and_fail_on_check_at_each_marked_line(self):
         for source in self.shared_files("acceptance/faults/*.cpp"):
             with self.subTest(source=source.name):
                 self.lanewise("build", source, "-o", "faulty")
-                self.assertIn("check", self.execute("./faulty", status=1, LANEWISE_DEVICE="check").stderr)
+                message = self.execute("./faulty", status=1, LANEWISE_DEVICE="check").stderr
+                named = {int(number) for number in re.findall(rf"{source.name}:(\d+):\d+: ", message)}
+                self.assertEqual(named, set(marked_lines(source)), message)
 
 
 class Examples(CommandTest):

@@ -51,7 +51,6 @@ TEST_CASE("a name that is absent is an error, never another device") {
     for (const char* name : {"no-such-device", "cuda:", "cuda:x", "cuda:-1", "cuda:0:0", "cuda:99999999999", "cpu:0"}) {
         expect_error(Device::open(name), ErrorKind::not_found, {name});
     }
-    expect_error(Device::open("check"), ErrorKind::unsupported, {"not in this build"});
     expect_error(Device::open("webgpu:4096"), ErrorKind::not_found, {"webgpu"});
     CHECK(error_of(Device::open("cuda:4096")).message().contains("cuda"));
 }

@@ -1,5 +1,6 @@
 #include "compiler/driver/translate.hpp"
 
+#include "compiler/check/emit_check.hpp"
 #include "compiler/driver/exported_module.hpp"
 #include "compiler/driver/toolchain.hpp"
 #include "compiler/embed/embed.hpp"
@@ -18,6 +19,7 @@ namespace {
 
 Result<Image> emit_image(Kernel kernel, const Target& target) {
     if (target.kind == detail::ImageKind::cpu) return emit_cpu(std::move(kernel), target);
+    if (target.kind == detail::ImageKind::check) return emit_check(std::move(kernel), target);
     if (target.kind == detail::ImageKind::wgsl) return emit_wgsl(std::move(kernel));
     return emit_ptx(std::move(kernel), target, libdevice_path());
 }

@@ -53,15 +53,15 @@ Result<llvm::Constant*> Embedder::code_of(const Launch& launch, TargetImage& bui
     llvm::StripDebugInfo(*built.image.cpu);
     for (llvm::NamedMDNode& node : llvm::make_early_inc_range(built.image.cpu->named_metadata()))
         node.eraseFromParent();
-    built.image.cpu->getFunction(name)->setLinkage(llvm::GlobalValue::ExternalLinkage);
+    built.image.cpu->getNamedValue(name)->setLinkage(llvm::GlobalValue::ExternalLinkage);
     if (linker_.linkInModule(std::move(built.image.cpu))) {
         return failure(ErrorKind::invalid_argument, "cannot link the {} image of '{}'", built.target.name, launch.name);
     }
-    llvm::Function* entry = host_.getFunction(name);
-    entry->setLinkage(llvm::GlobalValue::InternalLinkage);
+    llvm::GlobalValue* code = host_.getNamedValue(name);
+    code->setLinkage(llvm::GlobalValue::InternalLinkage);
     // Its instructions may be ones that this processor lacks, so none may leak into a caller.
-    entry->addFnAttr(llvm::Attribute::NoInline);
-    return entry;
+    if (auto* entry = llvm::dyn_cast<llvm::Function>(code)) entry->addFnAttr(llvm::Attribute::NoInline);
+    return code;
 }
 
 llvm::Constant* Embedder::sites_of(const Image& image) {
