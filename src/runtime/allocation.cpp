@@ -17,11 +17,18 @@ bool is_settled(const Allocation::Use& use) {
     return stream.has_ended(use.last_use) && (stream.has_reported(use.last_write) || !stream.has_fault());
 }
 
+void extend(Allocation::Use& use, std::uint64_t sequence, bool writes) {
+    use.last_use = std::max(use.last_use, sequence);
+    if (writes) use.last_write = std::max(use.last_write, sequence);
+}
+
 }  // namespace
 
 void Allocation::note_use(StreamState& stream, std::uint64_t sequence, bool writes) {
     const std::scoped_lock lock(mutex_);
-    add_use(stream, sequence, writes);
+    // Most buffers know one stream, and then need no search.
+    if (uses_.empty() || uses_.front().stream.get() != &stream) return add_use(stream, sequence, writes);
+    extend(uses_.front(), sequence, writes);
 }
 
 void Allocation::add_use(StreamState& stream, std::uint64_t sequence, bool writes) {
@@ -31,8 +38,7 @@ void Allocation::add_use(StreamState& stream, std::uint64_t sequence, bool write
         if (uses_.size() >= streams_before_pruning) std::erase_if(uses_, is_settled);
         use = uses_.insert(uses_.end(), {.stream = Shared(&stream)});
     }
-    use->last_use = std::max(use->last_use, sequence);
-    if (writes) use->last_write = std::max(use->last_write, sequence);
+    extend(*use, sequence, writes);
 }
 
 void Allocation::note_recording(const RecordingState& recording, bool writes) {

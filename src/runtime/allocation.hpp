@@ -4,6 +4,7 @@
 
 #include "runtime/backend.hpp"
 #include "runtime/counted.hpp"
+#include "runtime/host/spin_lock.hpp"
 
 #include <atomic>
 #include <cstddef>
@@ -49,7 +50,7 @@ private:
 
     void add_use(StreamState& stream, std::uint64_t sequence, bool writes);
 
-    std::mutex mutex_;
+    host::SpinLock mutex_;
     std::vector<Use> uses_;
     std::vector<RecordedUse> recorded_uses_;
 };
