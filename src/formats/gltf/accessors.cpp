@@ -23,6 +23,12 @@ Result<Component> component_of(const Json& object) {
     return static_cast<Component>(code);
 }
 
+Result<std::size_t> width_of(const Json& accessor) {
+    constexpr std::array<std::size_t, 5> widths{1, 2, 3, 4, 16};
+    const Json type = LW_TRY(accessor.at("type"));
+    return widths[LW_TRY(as_choice(type, {"SCALAR", "VEC2", "VEC3", "VEC4", "MAT4"}))];
+}
+
 bool is_unsigned(Component component) {
     return component == Component::u8 || component == Component::u16 || component == Component::u32;
 }
@@ -57,6 +63,12 @@ Result<void> check_finite(const Json& reference, std::span<const float> values, 
 Result<Accessors> Accessors::open(const Json& root, Buffers& buffers, Budget& budget) {
     Accessors accessors(buffers, budget);
     accessors.objects_ = LW_TRY(objects_at(root, "accessors"));
+    // Too much in all is refused now, not after decoding what fits. Other faults matter only in one that is used.
+    Budget trial = budget;
+    for (const Json& accessor : accessors.objects_) {
+        const std::uint32_t count = accessor.get<std::uint32_t>("count").value_or(0);
+        LW_TRY(trial.spend(count, width_of(accessor).value_or(0) * sizeof(float), accessor));
+    }
     return accessors;
 }
 
@@ -82,11 +94,9 @@ Result<Elements> Accessors::locate(const Json& object, Elements elements) {
 }
 
 Result<Elements> Accessors::describe(const Json& accessor, const Elements* decompressed) {
-    constexpr std::array<std::size_t, 5> widths{1, 2, 3, 4, 16};
-    const Json type = LW_TRY(accessor.at("type"));
     Elements elements{.count = LW_TRY(accessor.get<std::uint32_t>("count")),
                       .component = LW_TRY(component_of(accessor)),
-                      .width = widths[LW_TRY(as_choice(type, {"SCALAR", "VEC2", "VEC3", "VEC4", "MAT4"}))]};
+                      .width = LW_TRY(width_of(accessor))};
     if (decompressed != nullptr) elements = *decompressed;
     LW_TRY(read_field(accessor, "normalized", elements.normalized));
     return decompressed == nullptr && accessor.find("bufferView") ? locate(accessor, elements) : elements;

@@ -13,6 +13,13 @@ namespace lanewise::formats {
 class Budget {
 public:
     explicit Budget(const SceneOptions& options) : most_(options.max_bytes), expansion_(options.max_expansion) {}
+    /// To try spending on, while no other thread uses the original.
+    Budget(const Budget& other)
+        : most_(other.most_),
+          expansion_(other.expansion_),
+          source_bytes_(other.source_bytes_),
+          geometry_bytes_(other.geometry_bytes_),
+          total_bytes_(other.total_bytes_) {}
 
     /// Each byte of the scene's files allows more geometry.
     void add_source(std::uint64_t bytes);

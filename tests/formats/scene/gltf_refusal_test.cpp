@@ -105,7 +105,7 @@ TEST_CASE("a small file cannot ask for much memory") {
             primitives.push_back("{'attributes':{'POSITION':" + std::to_string(i + 2) + "}}");
         }
         const std::string meshes = "'meshes':[{'primitives':" + GltfFile::array_of(primitives) + "}]";
-        check_refused(file.load(meshes, {.max_bytes = 1 << 20}), {"'accessors[10]'", "limit for a scene is 1048576"});
+        check_refused(file.load(meshes, {.max_bytes = 1 << 20}), {"'accessors[9]'", "limit for a scene is 1048576"});
     }
     SECTION("by instances") {
         file.add_accessor("'componentType':5126,'type':'VEC3','count':5000000");
