@@ -30,6 +30,7 @@ struct Command {
 
 Command bench_launch_command();
 Command bench_llm_command();
+Command bench_scene_command();
 Command bench_vecadd_command();
 Command bench_views_command();
 Command bench_wgsl_command();

@@ -1,78 +1,42 @@
-// `lanewise info`: describes a model file or folder.
+// `lanewise info`: describes a model, a scene or an image.
 
 #include "cli/command.hpp"
-#include "formats/json_text.hpp"
-#include "llm/checkpoint/summary.hpp"
-#include "message/message.hpp"
+#include "cli/info/reports.hpp"
+#include "formats/image/codec.hpp"
+#include "formats/model_format.hpp"
+#include "formats/scene/scene_format.hpp"
 
+#include <algorithm>
+#include <cctype>
 #include <cstdio>
 #include <memory>
 
 namespace lanewise::cli {
 namespace {
 
-using formats::json_string;
-using formats::printable;
-
-struct InfoArguments {
-    std::string file;
-    bool json = false;
-};
-
-std::string json_or_null(const std::optional<std::string>& value) { return value ? json_string(*value) : "null"; }
-
-std::string json_members(const llm::TensorTotals& totals) {
-    return text(R"("tensors": {}, "parameters": {}, "bytes": {})", totals.tensors, totals.parameters, totals.bytes);
+bool has_suffix(const std::filesystem::path& path, std::initializer_list<std::string_view> suffixes) {
+    std::string suffix = path.extension().string();
+    for (char& letter : suffix) letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
+    return std::ranges::contains(suffixes, suffix);
 }
 
-std::string as_json(const llm::ModelSummary& model) {
-    std::string shape;
-    for (const auto& [name, size] : model.shape)
-        shape += text("{}{}: {}", shape.empty() ? "" : ", ", json_string(name), size);
-    std::string types;
-    for (const auto& [name, totals] : model.by_type) {
-        types += text("{}{}: {{{}}}", types.empty() ? "" : ", ", json_string(name), json_members(totals));
-    }
-    return text(R"({{"format": {}, "version": {}, "shards": {}, "architecture": {}, "name": {}, "shape": {{{}}}, {}, )"
-                R"("types": {{{}}}, "supported": {}, "reason": {}}})"
-                "\n",
-                json_string(model.format), model.version ? text("{}", *model.version) : "null", model.shards,
-                json_or_null(model.architecture), json_or_null(model.name), shape, json_members(model.total), types,
-                !model.obstacle, model.obstacle ? json_string(model.obstacle->message()) : "null");
-}
-
-std::string size_text(std::uint64_t bytes) {
-    if (bytes < 1000) return text("{} bytes", bytes);
-    const auto size = static_cast<double>(bytes);
-    return size < 1e6   ? text("{:.1f} kB", size / 1e3)
-           : size < 1e9 ? text("{:.1f} MB", size / 1e6)
-                        : text("{:.2f} GB", size / 1e9);
-}
-
-std::string totals_text(const llm::TensorTotals& totals) {
-    return text("{} in {} tensor{}, {}", totals.parameters, totals.tensors, totals.tensors == 1 ? "" : "s",
-                size_text(totals.bytes));
-}
-
-std::string as_table(const llm::ModelSummary& model) {
-    std::string table;
-    const auto row = [&](std::string_view label, std::string_view value) {
-        table += text("{:<13} {}\n", label, value);
-    };
-    row("format", text("{}{}{}", model.format, model.version ? text(", version {}", *model.version) : "",
-                       model.shards > 1 ? text(", {} shards", model.shards) : ""));
-    if (model.name) row("name", printable(*model.name));
-    row("architecture", printable(model.architecture.value_or("not stated")));
-    for (const auto& [name, size] : model.shape) row(name, text("{}", size));
-    row("parameters", totals_text(model.total));
-    for (const auto& [name, totals] : model.by_type) row("  " + printable(name), totals_text(totals));
-    row("supported", model.obstacle ? "no: " + model.obstacle->message() : "yes");
-    return table;
+/// The bytes decide. Where they are of no known kind, the suffix chooses whose complaint is the useful one.
+Result<std::string> report_on(const InfoArguments& arguments) {
+    const Result<formats::MappedFile> file = formats::MappedFile::open(arguments.file);
+    if (!file) return model_report(arguments);
+    const std::string_view contents = file->characters();
+    if (formats::find_image_codec(contents) != nullptr) return image_report(arguments);
+    // A model may begin with a number whose first byte is a brace, so it goes before scenes.
+    if (formats::recognise_model_format(*file)) return model_report(arguments);
+    const bool other_json = has_suffix(arguments.file, {".json"}) && !contents.contains(R"("asset")");
+    if (formats::find_scene_format(contents) != nullptr && !other_json) return scene_report(arguments);
+    if (has_suffix(arguments.file, {".gltf", ".glb", ".obj", ".fbx", ".blend"})) return scene_report(arguments);
+    if (has_suffix(arguments.file, {".png", ".jpg", ".jpeg", ".webp", ".hdr", ".ktx2"})) return image_report(arguments);
+    return model_report(arguments);
 }
 
 Result<void> describe(const InfoArguments& arguments) {
-    const llm::ModelSummary model = LW_TRY(llm::summarise_model(arguments.file));
-    const std::string report = arguments.json ? as_json(model) : as_table(model);
+    const std::string report = LW_TRY(report_on(arguments));
     if (std::fputs(report.c_str(), stdout) < 0 || std::fflush(stdout) != 0) {
         return failure(ErrorKind::io, "cannot write to standard output");
     }
@@ -85,12 +49,15 @@ Command info_command() {
     const auto arguments = std::make_shared<InfoArguments>();
     return {
         .name = "info",
-        .help = "Describe a model file or folder",
+        .help = "Describe a model, a scene or an image",
         .options = {{.names = "FILE",
-                     .help = "A GGUF, safetensors or llama2.c file, or a model's folder",
+                     .help = "A model's file or folder, a scene, or a PNG, JPEG, WebP or Radiance HDR image",
                      .value = &arguments->file,
                      .required = true},
-                    {.names = "--json", .help = "Print one JSON object", .value = &arguments->json}},
+                    {.names = "--json", .help = "Print one JSON object", .value = &arguments->json},
+                    {.names = "--allow-outside-files",
+                     .help = "Let a scene name files outside its folder",
+                     .value = &arguments->allow_outside_files}},
         .run = [arguments] { return describe(*arguments); },
     };
 }
