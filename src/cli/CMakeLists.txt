@@ -9,7 +9,8 @@ list(REMOVE_ITEM sources ${kernel_sources})
 add_executable(lanewise ${sources})
 lanewise_add_kernels(lanewise ${kernel_sources})
 target_link_libraries(lanewise PRIVATE
-    lanewise_core lanewise_engine lanewise_formats lanewise_hub lanewise_scene lanewise_tokenizer OpenSSL::Crypto)
+    lanewise_core lanewise_engine lanewise_formats lanewise_gfx lanewise_hub lanewise_scene lanewise_tokenizer
+    OpenSSL::Crypto)
 set_source_files_properties(command_line.cpp PROPERTIES
     COMPILE_DEFINITIONS LANEWISE_VERSION="${PROJECT_VERSION}"
     # Optimising CLI11 takes longer than it could ever save.

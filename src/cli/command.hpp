@@ -30,6 +30,7 @@ struct Command {
 
 Command bench_launch_command();
 Command bench_llm_command();
+Command bench_render_command();
 Command bench_scene_command();
 Command bench_vecadd_command();
 Command bench_views_command();
@@ -42,6 +43,7 @@ Command info_command();
 Command inspect_command();
 Command new_command();
 Command profile_command();
+Command render_command();
 Command run_command();
 Command tokenize_command();
 
