@@ -63,20 +63,32 @@ PrintValue print_value(const T& value) {
     }
 }
 
-/// Not constexpr, so that a call stops the compilation, which shows `reason`.
-inline void bad_print_format(const char* /*reason*/) {}
+/// Not constexpr, so that a call stops the compilation.
+inline void the_format_does_not_fit_its_values() {}
 
 template <class... Values>
 struct PrintFormat {
     static constexpr char kinds[] = {std::to_underlying(print_kind<Values>())..., '\0'};
 
+#ifdef __clang__
+    // In a lambda, a consteval call that fails is reported far from its cause.
+#pragma clang diagnostic push
+#pragma clang diagnostic ignored "-Wgcc-compat"
+    consteval PrintFormat(const char* format)
+        __attribute__((diagnose_if(flaw_of(format, kinds) == FormatFlaw::braces,
+                                   "print: the format's braces do not make fields such as {}, {0} or {:>8.3f}",
+                                   "error"),
+                       diagnose_if(flaw_of(format, kinds) == FormatFlaw::no_value,
+                                   "print: the format has a field with no value", "error"),
+                       diagnose_if(flaw_of(format, kinds) == FormatFlaw::spec,
+                                   "print: a field of the format does not suit its value's type", "error")))
+        : text(format) {}
+#pragma clang diagnostic pop
+#else
     consteval PrintFormat(const char* format) : text(format) {
-        const auto check = [](std::size_t number, std::string_view spec) {
-            if (number >= sizeof...(Values)) bad_print_format("the format has a field with no value");
-            if (!suits(spec, PrintKind{kinds[number]})) bad_print_format("a field does not suit its value's type");
-        };
-        if (!scan_format(format, [](char) {}, check)) bad_print_format("the format's braces do not make fields");
+        if (flaw_of(format, kinds) != FormatFlaw::none) the_format_does_not_fit_its_values();
     }
+#endif
 
     const char* text;
 };

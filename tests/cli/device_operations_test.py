@@ -58,6 +58,19 @@ class DeviceOperations(CommandTest):
                 self.assertIn(".version 6.3", image)
                 self.assertEqual(ptxas_complaint(image.encode()), "")
 
+    def test_an_exported_kernel_has_dynamic_shared_memory_and_nothing_that_needs_the_runtime(self):
+        def export(body):
+            function = f"void f(Group<64> group, unsigned* x) {{ {body} }}"
+            self.write("k.cpp", f"#include <lanewise/export.hpp>\n{HEAD}{function}\nLW_EXPORT_KERNEL(f);\n")
+            return "inspect", "k.cpp", "--emit", "ptx"
+
+        body = "x[0] = group.dynamic_shared<unsigned>()[x[1]] + group.shared<unsigned, 8>()[x[2]];"
+        image = self.lanewise(*export(body)).stdout
+        for part in (".extern .shared", "%dynamic_smem_size", "shared_0[32]"):
+            self.assertIn(part, image)
+        self.assertEqual(ptxas_complaint(image.encode()), "")
+        self.assertIn("runtime", self.refusal(*export('std::printf("%u", x[0]);')))
+
     def assert_each_line_says(self, messages, wanted):
         for line, phrase in enumerate(wanted.values(), FIRST_LINE):
             self.assertRegex(messages, rf"k\.cpp:{line}:\d+: .*{re.escape(phrase)}")
@@ -89,7 +102,7 @@ class DeviceOperations(CommandTest):
         self.assertIn("lanewise::Global", messages)
 
     def test_a_format_that_does_not_fit_its_values_does_not_compile(self):
-        formats = ["{} {}", "{:.2f}", "{", "}", "{0} {}", "{:{}}", "{:99999}", "{1}"]
-        wanted = {f'print("{each}", x[0]);': "PrintFormat" for each in formats}
+        flaws = {"no value": ["{} {}", "{1}"], "suit": ["{:.2f}", "{:99999}"], "braces": ["{", "}", "{0} {}", "{:{}}"]}
+        wanted = {f'print("{each}", x[0]);': flaw for flaw, formats in flaws.items() for each in formats}
         self.write("k.cpp", program("", *wanted))
         self.assert_each_line_says(self.refusal("inspect", "k.cpp", "--emit", "ptx"), wanted)

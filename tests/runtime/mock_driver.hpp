@@ -34,6 +34,7 @@ struct MockCard {
     std::vector<std::string> loaded;  ///< The text of each module.
     /// What has been put on streams: "launch 3x256", "launch 3x256 overlapped", "copy", "event", "graph" and so on.
     std::vector<std::string> trace;
+    std::vector<unsigned> shared_bytes;  ///< The dynamic shared memory of each launch.
     std::vector<std::string> misuses;
     std::map<std::uint64_t, std::size_t> device_blocks;
     std::map<std::uint64_t, std::size_t> pinned_blocks;

@@ -94,4 +94,18 @@ constexpr bool scan_format(std::string_view format, Letter letter, Field field) 
     return true;
 }
 
+enum class FormatFlaw : std::uint8_t { none, braces, no_value, spec };
+
+constexpr FormatFlaw flaw_of(std::string_view format, std::string_view kinds) {
+    FormatFlaw flaw = FormatFlaw::none;
+    const auto check = [&](std::size_t number, std::string_view spec) {
+        if (number >= kinds.size()) {
+            flaw = FormatFlaw::no_value;
+        } else if (!suits(spec, PrintKind{kinds[number]})) {
+            flaw = FormatFlaw::spec;
+        }
+    };
+    return scan_format(format, [](char) {}, check) ? flaw : FormatFlaw::braces;
+}
+
 }  // namespace lanewise::detail

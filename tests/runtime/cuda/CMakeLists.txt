@@ -24,6 +24,8 @@ set_source_files_properties(exported_code.cpp PROPERTIES OBJECT_DEPENDS "${carri
 
 lanewise_add_test(cuda_raw_mock SOURCES code_test.cpp mock_test.cpp ../mock_driver.cpp
     LIBRARIES exported_code lanewise::core)
+lanewise_add_test(cuda_hidden_arguments_mock SOURCES hidden_arguments_test.cpp ../mock_driver.cpp
+    LIBRARIES lanewise::core)
 lanewise_add_test(cuda_raw SOURCES gpu_test.cpp LIBRARIES exported_code lanewise::core)
 
 add_test(NAME example_cublas_product COMMAND cublas_product)
