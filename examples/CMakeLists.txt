@@ -1,4 +1,4 @@
-foreach(name cublas_product group_sum matrix_product vector_add)
+foreach(name cublas_product group_sum matrix_product two_layer vector_add)
     add_executable(${name})
     lanewise_add_kernels(${name} ${name}.cpp)
     target_link_libraries(${name} PRIVATE lanewise_core)

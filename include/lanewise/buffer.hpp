@@ -17,6 +17,10 @@ namespace lanewise {
 class Device;
 class Stream;
 
+namespace detail {
+struct Buffers;
+}  // namespace detail
+
 /// A range of a Buffer, accepted wherever a buffer is. It keeps the whole allocation alive.
 template <class T>
 class BufferSlice {
@@ -59,6 +63,7 @@ public:
 
 private:
     friend Device;
+    friend detail::Buffers;
     explicit Buffer(detail::OwnedRegion memory) : BufferSlice<T>(std::move(memory)) {}
 };
 
@@ -84,6 +89,7 @@ protected:
 
 private:
     friend Stream;
+    friend detail::Buffers;
     detail::OwnedRegion memory_;
 };
 
@@ -98,6 +104,19 @@ public:
 private:
     friend Device;
     explicit PinnedBuffer(detail::OwnedRegion memory) : PinnedSlice<T>(std::move(memory)) {}
+};
+
+/// The way between typed handles and their memory, for the other headers.
+struct detail::Buffers {
+    template <class T>
+    static Result<Buffer<T>> over(Result<OwnedRegion> memory) {
+        static_assert(alignof(T) <= buffer_alignment, "a buffer's elements are aligned to 256 bytes at most");
+        return Buffer<T>(LW_TRY(std::move(memory)));
+    }
+    template <class T>
+    static Region region(const PinnedSlice<T>& pinned) {
+        return pinned.memory_.region();
+    }
 };
 
 }  // namespace lanewise

@@ -27,9 +27,6 @@ class DeviceState;
 
 enum class Place : std::uint8_t { device, pinned };
 
-template <class Range>
-using RangeElement = decltype(std::span(std::declval<const Range&>()))::value_type;
-
 }  // namespace detail
 
 /// Later releases may add kinds.
@@ -61,8 +58,10 @@ public:
     [[nodiscard]] static std::vector<DeviceInfo> list();
 
     [[nodiscard]] const DeviceInfo& info() const;
-    /// In bytes. Dropped buffers that work still uses are not yet free.
+    /// In bytes. It first frees the dropped buffers that no work uses, which would else be kept for new ones.
     [[nodiscard]] Result<std::size_t> free_memory() const;
+    /// Waits for the work on dropped buffers, and gives all their memory back to the system.
+    [[nodiscard]] Result<void> trim() const;
 
     /// `count` elements whose bytes are zero, starting at a multiple of 256 bytes.
     template <detail::Plain T>

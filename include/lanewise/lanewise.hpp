@@ -10,7 +10,9 @@
 #include <lanewise/global.hpp>
 #include <lanewise/group.hpp>
 #include <lanewise/kernel.hpp>
+#include <lanewise/lazy.hpp>
 #include <lanewise/numeric.hpp>
+#include <lanewise/operation.hpp>
 #include <lanewise/print.hpp>
 #include <lanewise/ptx.hpp>
 #include <lanewise/recording.hpp>

@@ -9,12 +9,20 @@
 #include <lanewise/recording.hpp>
 #include <lanewise/result.hpp>
 
+#include <cstddef>
 #include <cstdint>
 #include <span>
 #include <type_traits>
 #include <utility>
 
 namespace lanewise {
+
+namespace detail {
+
+template <class Range>
+using RangeElement = decltype(std::span(std::declval<const Range&>()))::value_type;
+
+}  // namespace detail
 
 /// Work that runs in order, while the host carries on. A shared handle that any thread may use.
 class Stream {
@@ -37,7 +45,22 @@ public:
         return detail::launch(*state_, shape, kernel, arguments...);
     }
 
-    /// Queues a copy between two ranges of the same size that do not overlap.
+    /// As Device::alloc, for a buffer that this stream will use: it may take over memory that is still in use here.
+    template <detail::Plain T>
+    [[nodiscard]] Result<Buffer<T>> alloc(std::size_t count) const {
+        return detail::Buffers::over<T>(allocate(count, sizeof(T), nullptr));
+    }
+
+    /// A new buffer that is given a contiguous range in the stream's order. The host does not wait for earlier work,
+    /// and may reuse `values` on return. Another stream needs an event to see the contents.
+    template <class Range, detail::Plain T = detail::RangeElement<Range>>
+    [[nodiscard]] Result<Buffer<T>> upload(const Range& values) const {
+        const std::span elements(values);
+        return detail::Buffers::over<T>(allocate(elements.size(), sizeof(T), elements.data()));
+    }
+
+    /// Queues a copy between two ranges of the same size that do not overlap. One of two buffers may be on another
+    /// device. There the copy follows the work on that buffer so far, and takes its place in the default stream.
     template <class T>
     [[nodiscard]] Result<void> copy(const BufferSlice<T>& to, const BufferSlice<T>& from) const {
         return copy_bytes(region_of(to), region_of(from), sizeof(T));
@@ -80,6 +103,7 @@ private:
     explicit Stream(detail::Shared<detail::StreamState> state) : state_(std::move(state)) {}
 
     static std::unexpected<Error> empty_error();
+    Result<detail::OwnedRegion> allocate(std::size_t count, std::size_t element_bytes, const void* contents) const;
     Result<void> copy_bytes(detail::Region to, detail::Region from, std::size_t element_bytes) const;
     Result<void> write_bytes(detail::Region to, std::span<const std::byte> bytes, std::size_t element_bytes) const;
     Result<Recording> record_calls(Result<void> (*call)(void*), void* issue) const;

@@ -53,17 +53,22 @@ void Allocation::forget_recording(const RecordingState& recording) {
     recorded_uses_.erase(use);
 }
 
-std::vector<Shared<StreamState>> Allocation::unreported_writers() {
+std::vector<Allocation::Use> Allocation::uses() {
     note_foreign_writes(*this);
-    std::vector<Shared<StreamState>> writers;
-    const auto consider = [&](StreamState& stream, std::uint64_t last_write) {
-        if (stream.has_reported(last_write)) return;
-        if (!std::ranges::contains(writers, &stream, &Shared<StreamState>::get)) writers.emplace_back(&stream);
-    };
     const std::scoped_lock lock(mutex_);
-    for (const Use& use : uses_) consider(*use.stream, use.last_write);
+    std::vector<Use> all = uses_;
     for (const RecordedUse& use : recorded_uses_) {
-        if (use.writes) consider(use.recording->stream(), use.recording->last_replay());
+        const std::uint64_t replay = use.recording->last_replay();
+        all.push_back({Shared(&use.recording->stream()), replay, use.writes ? replay : 0});
+    }
+    return all;
+}
+
+std::vector<Shared<StreamState>> Allocation::unreported_writers() {
+    std::vector<Shared<StreamState>> writers;
+    for (const Use& use : uses()) {
+        if (use.stream->has_reported(use.last_write)) continue;
+        if (!std::ranges::contains(writers, use.stream.get(), &Shared<StreamState>::get)) writers.push_back(use.stream);
     }
     return writers;
 }

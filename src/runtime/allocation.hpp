@@ -11,6 +11,7 @@
 #include <cstdint>
 #include <memory>
 #include <mutex>
+#include <utility>
 #include <vector>
 
 namespace lanewise::detail {
@@ -33,14 +34,32 @@ public:
         std::uint64_t last_use = 0;
         std::uint64_t last_write = 0;
     };
-    /// Only for an allocation with no reference left, whose uses can no longer change.
+    /// With each recording's last replay, and other libraries' work. A stream may be listed more than once.
+    std::vector<Use> uses();
+    // Only for an allocation with no reference left, whose uses can no longer change.
     [[nodiscard]] const std::vector<Use>& final_uses() const { return uses_; }
+    std::vector<Use> take_final_uses() { return std::exchange(uses_, {}); }
+
+    /// For a new allocation whose memory is not zero, and which `earlier` may still use; see handover.cpp.
+    void take_over(std::vector<Use> earlier);
+    /// Comes before any work on it is given to `stream`. `is_overwritten`: that work writes it all and reads none.
+    Result<void> make_ready(StreamState& stream, bool is_overwritten = false) {
+        if (!handover_.pending.load(std::memory_order_acquire)) return {};
+        return hand_over_to(stream, is_overwritten);
+    }
+    /// Comes before a native handle is given out: work through that has no numbers, and calls no `make_ready`.
+    Result<void> withdraw_from_pool();
+    /// Once no reference is left. Earlier work that may still run becomes this allocation's own.
+    void end_handover();
 
     DeviceState& device;
-    const std::unique_ptr<Memory> memory;
+    std::unique_ptr<Memory> memory;  ///< It changes hands only once no reference is left.
     const std::size_t bytes;
-    std::atomic<bool> exposed = false;  ///< Another library has its address; see exposed_streams.hpp.
-    bool belongs_to_stream = false;     ///< Its uses are not noted, since they would keep its owner alive for ever.
+    const std::uint64_t serial = ++serials_;   ///< No other has it.
+    std::atomic<std::size_t> capacity = 0;     ///< Of `memory` if the pool may have it, and else 0.
+    std::atomic<bool> may_be_unready = false;  ///< Its zeros were not waited for.
+    std::atomic<bool> exposed = false;         ///< Another library has its address; see exposed_streams.hpp.
+    bool belongs_to_stream = false;  ///< Its uses are not noted, since they would keep its owner alive for ever.
 
 private:
     struct RecordedUse {
@@ -48,14 +67,32 @@ private:
         bool writes;
     };
 
+    struct Handover {
+        std::atomic<bool> pending = false;
+        std::mutex mutex;
+        std::vector<Use> earlier;  ///< What a stream must follow before it uses the memory.
+        bool has_contents = false;
+        /// Those that already do. If one has gone and another has its address, the earlier work has ended.
+        std::vector<const StreamState*> admitted;
+    };
+
+    Result<void> hand_over_to(StreamState& stream, bool is_overwritten);
     void add_use(StreamState& stream, std::uint64_t sequence, bool writes);
 
+    static inline std::atomic<std::uint64_t> serials_ = 0;
+
+    Handover handover_;
     host::SpinLock mutex_;
     std::vector<Use> uses_;
     std::vector<RecordedUse> recorded_uses_;
 };
 
 inline Location start_of(Region region) { return {region.allocation->memory.get(), region.offset}; }
+
+/// For work that writes all of `region` and reads none of it.
+inline Result<void> make_ready_to_overwrite(Region region, StreamState& stream) {
+    return region.allocation->make_ready(stream, region.bytes == region.allocation->bytes);
+}
 
 inline bool overlap(Region a, Region b) {
     if (a.bytes == 0 || b.bytes == 0) return false;

@@ -127,6 +127,10 @@ public:
 
     virtual Result<void> launch(const KernelCall& call) = 0;
     virtual Result<void> copy(const Copy& copy) = 0;
+    /// `to` is the start of device memory. The rest of a word that `bytes` ends in may be zeroed too.
+    virtual Result<void> zero(Location to, std::size_t bytes) = 0;
+    /// `copy.from` is device memory of `source`'s device. Needs: `reaches(source)`.
+    virtual Result<void> copy_from_peer(const Copy& copy, const Queue& /*source*/) { return this->copy(copy); }
     /// `bytes` are free on return.
     virtual Result<void> write(Location to, std::span<const std::byte> bytes) = 0;
     /// Returns once the earlier work and the copy have ended.
@@ -140,6 +144,8 @@ public:
 
     // These may be called at any time, and add no work on the device.
 
+    /// Whether the two devices can copy each other's memory, and wait for each other's fences.
+    [[nodiscard]] virtual bool reaches(const Queue& /*other*/) const { return false; }
     /// Waits for the work queued so far.
     virtual Result<void> finish() = 0;
     /// Whether none of it is running or still to run.
@@ -158,6 +164,12 @@ public:
     virtual Result<std::size_t> free_memory() = 0;
     /// Aligned to `buffer_alignment`. On return every queue sees `contents` there, or zeros if that is null.
     virtual Result<std::unique_ptr<Memory>> allocate(Place place, std::size_t bytes, const void* contents) = 0;
+    /// The same with any contents; or null, where zeros cost nothing more.
+    virtual Result<std::unique_ptr<Memory>> allocate_unfilled(Place /*place*/, std::size_t /*bytes*/) {
+        return nullptr;
+    }
+    /// Whether the work of all its queues runs in the order of the calls, so that none needs a fence to follow another.
+    [[nodiscard]] virtual bool runs_in_call_order() const { return false; }
 
     /// Higher for a better image, and empty for one that this device cannot run.
     [[nodiscard]] virtual std::optional<std::uint32_t> rank(const KernelImage& image) const = 0;

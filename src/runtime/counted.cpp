@@ -23,7 +23,8 @@ void release(T* object) noexcept {
     if constexpr (std::is_same_v<T, StreamState>) forget_stream(*object);
     if constexpr (std::is_same_v<T, Allocation>) {
         note_foreign_writes(*object);
-        object->device.dropped().add(std::move(last));
+        object->end_handover();
+        object->device.pool().add(std::move(last));
     }
 }
 

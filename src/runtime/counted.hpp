@@ -22,6 +22,7 @@ public:
         }
         return count != 0;
     }
+    [[nodiscard]] bool has_one_reference() const { return references_.load(std::memory_order_acquire) == 1; }
     /// Whether it was the last.
     bool drop_reference() { return references_.fetch_sub(1, std::memory_order_acq_rel) == 1; }
 

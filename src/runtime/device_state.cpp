@@ -3,7 +3,6 @@
 #include "message/message.hpp"
 #include "runtime/stream_state.hpp"
 
-#include <algorithm>
 #include <utility>
 
 namespace lanewise::detail {
@@ -21,26 +20,9 @@ void DeviceState::lose(const Error& error) {
     lost_.store(true, std::memory_order_release);
 }
 
-Result<Shared<Allocation>> DeviceState::allocate(Place place, std::size_t bytes, const void* contents) {
+Result<Shared<StreamState>> DeviceState::create_stream() {
     LW_TRY(usable());
-    if (profiler_ && place == Place::device && contents != nullptr && bytes > 0) {
-        Shared<Allocation> allocation = LW_TRY(allocate(place, bytes, nullptr));
-        LW_TRY(watch(profiler_->upload(*allocation->memory, {static_cast<const std::byte*>(contents), bytes})));
-        return allocation;
-    }
-    dropped_.sweep();
-    // A loop that allocates, launches and drops runs ahead of the device: hold it back before it takes everything.
-    if (dropped_.weight() > std::min<std::size_t>(info().memory_bytes / 8, 1 << 30)) dropped_.drain();
-
-    const auto attempt = [&] {
-        return watch(backend_->allocate(place, std::max<std::size_t>(bytes, 1), bytes > 0 ? contents : nullptr));
-    };
-    Result<std::unique_ptr<Memory>> memory = attempt();
-    if (!memory && memory.error().kind() == ErrorKind::out_of_memory) {
-        dropped_.drain();
-        memory = attempt();
-    }
-    return make_counted<Allocation>(*this, LW_TRY(std::move(memory)), bytes);
+    return make_counted<StreamState>(*this, LW_TRY(watch(backend_->create_queue())));
 }
 
 std::unexpected<Error> DeviceState::not_owned(Region region, std::string_view subject) const {
@@ -67,17 +49,20 @@ const DeviceInfo& Device::info() const { return state_->info(); }
 
 Result<std::size_t> Device::free_memory() const {
     LW_TRY(state_->usable());
+    state_->pool().clear();
     state_->dropped().sweep();
     return state_->watch(state_->backend().free_memory());
 }
 
+Result<void> Device::trim() const {
+    LW_TRY(state_->usable());
+    state_->trim();
+    return state_->usable();
+}
+
 Result<detail::OwnedRegion> Device::allocate(detail::Place place, std::size_t count, std::size_t element_bytes,
                                              const void* contents) const {
-    std::size_t bytes = 0;
-    if (__builtin_mul_overflow(count, element_bytes, &bytes)) {
-        return failure(ErrorKind::out_of_memory, "alloc: {} elements of {} bytes are more than an address can count",
-                       count, element_bytes);
-    }
+    const std::size_t bytes = LW_TRY(detail::bytes_of(count, element_bytes));
     const detail::Shared<detail::Allocation> allocation = LW_TRY(state_->allocate(place, bytes, contents));
     return detail::OwnedRegion({allocation.get(), 0, bytes});
 }
@@ -90,10 +75,6 @@ detail::AwaitableWait Device::wait_async() const { return stream().wait_async();
 
 Stream Device::stream() const { return Stream(detail::Shared(&default_stream())); }
 
-Result<Stream> Device::create_stream() const {
-    LW_TRY(state_->usable());
-    std::unique_ptr<detail::Queue> queue = LW_TRY(state_->watch(state_->backend().create_queue()));
-    return Stream(detail::make_counted<detail::StreamState>(*state_, std::move(queue)));
-}
+Result<Stream> Device::create_stream() const { return Stream(LW_TRY(state_->create_stream())); }
 
 }  // namespace lanewise

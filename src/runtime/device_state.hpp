@@ -5,8 +5,11 @@
 #include "runtime/device_globals.hpp"
 #include "runtime/dropped_allocations.hpp"
 #include "runtime/kernel_table.hpp"
+#include "runtime/memory_pool.hpp"
 #include "runtime/profile/profiler.hpp"
+#include "runtime/spare_streams.hpp"
 
+#include <algorithm>
 #include <atomic>
 #include <cstddef>
 #include <memory>
@@ -28,6 +31,18 @@ public:
     KernelTable& kernels() { return kernels_; }
     DeviceGlobals& globals() { return globals_; }
     DroppedAllocations& dropped() { return dropped_; }
+    MemoryPool& pool() { return pool_; }
+    SpareStreams& spare_streams() { return spare_streams_; }
+
+    Result<Shared<StreamState>> create_stream();
+    /// Whether it has ever had any but the default stream.
+    [[nodiscard]] bool has_made_streams() const { return streams_made_.load() > 1; }
+    void note_new_stream() { ++streams_made_; }
+
+    /// A detour is a recorder, or a buffer that is still being handed over. With none, a launch looks for neither.
+    [[nodiscard]] bool has_detours() const { return detours_.load(std::memory_order_acquire) != 0; }
+    void add_detour() { ++detours_; }
+    void remove_detour() { --detours_; }
 
     /// The error that lost the device, if one has.
     [[nodiscard]] Result<void> usable() const {
@@ -41,7 +56,20 @@ public:
         return result;
     }
 
+    /// `contents`, or zeros if that is null.
     Result<Shared<Allocation>> allocate(Place place, std::size_t bytes, const void* contents);
+    /// Zeros that are never waited for, in memory that suits `stream`. That is null if it is not yet known.
+    Result<Shared<Allocation>> allocate_in_order(StreamState* stream, std::size_t bytes);
+    /// Zeros, in memory that neither comes from the pool nor goes to it.
+    Result<Shared<Allocation>> allocate_unpooled(std::size_t bytes);
+    /// Pinned memory with any contents.
+    Result<Shared<Allocation>> allocate_staging(std::size_t bytes);
+    /// Waits for the work on dropped buffers, and gives all their memory back.
+    void trim();
+    /// The most that the pool keeps, and the most that dropped buffers hold outside it.
+    [[nodiscard]] std::size_t spare_memory_limit() const {
+        return std::min<std::size_t>(info().memory_bytes / 8, 1 << 30);
+    }
 
     [[nodiscard]] bool owns(Region region) const {
         return region.allocation != nullptr && &region.allocation->device == this;
@@ -56,12 +84,19 @@ private:
     std::unique_ptr<profile::Profiler> profiler_;
     KernelTable kernels_;
     DroppedAllocations dropped_;
+    MemoryPool pool_{dropped_, spare_memory_limit()};
+    SpareStreams spare_streams_{*this};
+    std::atomic<std::size_t> streams_made_ = 0;
+    std::atomic<std::size_t> detours_ = 0;
     DeviceGlobals globals_;
     Shared<StreamState> default_stream_;
     std::mutex loss_mutex_;
     std::optional<Error> loss_;  ///< Constant once `lost_` is set.
     std::atomic<bool> lost_ = false;
 };
+
+/// An error if the product is too large to count.
+Result<std::size_t> bytes_of(std::size_t count, std::size_t element_bytes);
 
 /// The error for a region with no allocation.
 std::unexpected<Error> empty_buffer(std::string_view subject);

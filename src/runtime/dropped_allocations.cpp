@@ -7,11 +7,7 @@
 #include <utility>
 
 namespace lanewise::detail {
-namespace {
 
-std::size_t weight_of(const Allocation& allocation) { return std::max<std::size_t>(allocation.bytes, 256 << 10); }
-
-/// `busy` remembers the streams found working, so that a sweep asks the device about each only once.
 bool is_in_use(const Allocation& allocation, std::vector<const StreamState*>& busy) {
     return std::ranges::any_of(allocation.final_uses(), [&](const Allocation::Use& use) {
         if (use.stream->is_known_to_have_ended(use.last_use)) return false;
@@ -22,12 +18,10 @@ bool is_in_use(const Allocation& allocation, std::vector<const StreamState*>& bu
     });
 }
 
-}  // namespace
-
 void DroppedAllocations::add(std::unique_ptr<Allocation> allocation) {
     if (std::vector<const StreamState*> busy; !is_in_use(*allocation, busy)) return;
     const std::scoped_lock lock(list_mutex_);
-    weight_ += weight_of(*allocation);
+    weight_ += weight_of(allocation->bytes);
     list_.push_back(std::move(allocation));
 }
 
@@ -63,7 +57,7 @@ DroppedAllocations::List DroppedAllocations::take_all() {
 }
 
 void DroppedAllocations::free(std::unique_ptr<Allocation>& allocation) {
-    weight_ -= weight_of(*allocation);
+    weight_ -= weight_of(allocation->bytes);
     allocation.reset();
 }
 

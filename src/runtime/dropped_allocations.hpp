@@ -3,6 +3,7 @@
 
 #include "runtime/allocation.hpp"
 
+#include <algorithm>
 #include <atomic>
 #include <cstddef>
 #include <memory>
@@ -10,6 +11,13 @@
 #include <vector>
 
 namespace lanewise::detail {
+
+/// Roughly the bytes; a small block counts for more, so that a limit on weight also bounds their number.
+inline std::size_t weight_of(std::size_t bytes) { return std::max<std::size_t>(bytes, 256 << 10); }
+
+/// For an allocation with no reference left. `busy` remembers the streams found working, so that a sweep asks the
+/// device about each only once.
+bool is_in_use(const Allocation& allocation, std::vector<const StreamState*>& busy);
 
 class DroppedAllocations {
 public:
@@ -20,7 +28,6 @@ public:
     /// Waits for the work, and frees them all. A fault stays on its stream.
     void drain();
 
-    /// Roughly the bytes held; a small allocation counts for more, which also bounds their number.
     [[nodiscard]] std::size_t weight() const { return weight_.load(); }
 
 private:

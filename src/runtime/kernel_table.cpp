@@ -67,7 +67,7 @@ Result<const KernelImage*> KernelTable::best_image(const KernelInfo& kernel) con
 }
 
 Error KernelTable::describe_fault(std::uint64_t word) {
-    const auto tag = static_cast<std::uint32_t>(word >> 32);
+    const std::uint32_t tag = without_stamp(word >> 32);
     const auto number = static_cast<std::uint32_t>(word);
     const std::string& device = backend_.info().name;
     const std::scoped_lock lock(mutex_);

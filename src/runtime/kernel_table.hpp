@@ -13,6 +13,12 @@
 
 namespace lanewise::detail {
 
+/// A launch's `image_tag` is its kernel's tag, and may carry a stamp in the bits above these; see stream_state.hpp.
+inline constexpr unsigned kernel_tag_bits = 20;
+inline constexpr std::uint64_t stamp_period = 1 << (32 - kernel_tag_bits);
+
+constexpr std::uint32_t without_stamp(std::uint32_t image_tag) { return image_tag & ((1U << kernel_tag_bits) - 1); }
+
 struct LoadedKernel {
     const KernelInfo* info;
     const KernelImage* image;

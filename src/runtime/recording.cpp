@@ -72,6 +72,7 @@ void Recorder::keep(Allocation* allocation, bool writes) {
 
 Result<Shared<RecordingState>> Recorder::finish() {
     LW_TRY(stream_->device.usable());
+    for (const auto& [key, buffer] : buffers_) LW_TRY(buffer.allocation->make_ready(*stream_));
     std::shared_ptr<Sequence> sequence;
     if (!commands_.list.empty()) sequence = LW_TRY(stream_->prepare(commands_.list));
     return make_counted<RecordingState>(*stream_, std::move(sequence), std::move(buffers_), std::move(commands_));

@@ -67,6 +67,7 @@ public:
     /// For a program that, unlike a C++ kernel's, might not outlive the recorder.
     void hold(std::shared_ptr<const Program> program) { commands_.programs.push_back(std::move(program)); }
     void add_copy(Region to, Region from);
+    [[nodiscard]] std::span<const Command> commands() const { return commands_.list; }
     Result<Shared<RecordingState>> finish();
 
 private:

@@ -1,6 +1,7 @@
 #include <lanewise/stream.hpp>
 
 #include "message/message.hpp"
+#include "runtime/copies.hpp"
 #include "runtime/event_state.hpp"
 #include "runtime/recording_state.hpp"
 #include "runtime/stream_state.hpp"
@@ -14,19 +15,8 @@ std::unexpected<Error> Stream::empty_error() {
 
 Result<void> Stream::copy_bytes(detail::Region to, detail::Region from, std::size_t element_bytes) const {
     if (!state_) return empty_error();
-    const detail::DeviceState& device = state_->device;
-    LW_TRY(device.usable());
-    if (!device.owns(to)) return device.not_owned(to, "copy: the destination");
-    if (!device.owns(from)) return device.not_owned(from, "copy: the source");
-    if (to.bytes != from.bytes) {
-        return failure(ErrorKind::invalid_argument,
-                       "copy: the destination has {} elements and the source {}; slice them to the same size",
-                       to.bytes / element_bytes, from.bytes / element_bytes);
-    }
-    if (overlap(to, from)) {
-        return failure(ErrorKind::invalid_argument,
-                       "copy: the destination overlaps the source; copy through another buffer");
-    }
+    LW_TRY(detail::check_copy(state_->device, to, from, element_bytes));
+    if (spans_devices(to, from)) return copy_with_peer(*state_, to, from);
     detail::Recorder* recorder = state_->recorder();
     if (recorder == nullptr) return state_->copy(to, from);
     recorder->add_copy(to, from);
@@ -41,12 +31,19 @@ Result<void> Stream::write_bytes(detail::Region to, std::span<const std::byte> b
         return failure(ErrorKind::invalid_argument, "write: {} elements do not fit in a buffer of {}",
                        bytes.size() / element_bytes, to.bytes / element_bytes);
     }
-    if (bytes.empty()) return {};
-    const auto write = [&](detail::Queue& queue) {
-        return profile::timed(state_->device.profiler(), queue, profile::upload_of(bytes.size()),
-                              [&] { return queue.write(start_of(to), bytes); });
-    };
-    return state_->enqueue(write, [&](std::uint64_t sequence) { to.allocation->note_use(*state_, sequence, true); });
+    return state_->write(to, bytes);
+}
+
+Result<detail::OwnedRegion> Stream::allocate(std::size_t count, std::size_t element_bytes, const void* contents) const {
+    if (!state_) return empty_error();
+    if (contents != nullptr) LW_TRY(state_->ready_for("upload"));
+    const std::size_t bytes = LW_TRY(detail::bytes_of(count, element_bytes));
+    const detail::Shared<detail::Allocation> allocation = LW_TRY(state_->device.allocate_in_order(state_.get(), bytes));
+    const detail::Region whole{allocation.get(), 0, bytes};
+    if (contents != nullptr) {
+        LW_TRY(write_without_waiting(*state_, whole, {static_cast<const std::byte*>(contents), bytes}));
+    }
+    return detail::OwnedRegion(whole);
 }
 
 Result<Event> Stream::mark() const {

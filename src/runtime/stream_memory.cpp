@@ -8,7 +8,7 @@ Result<Region> StreamMemory::region(DeviceState& device) {
     Allocation* kept = allocation();
     if (kept == nullptr) {
         // With no lock held, since an allocation may wait for streams.
-        const Shared<Allocation> made = LW_TRY(device.allocate(Place::device, bytes_, nullptr));
+        const Shared<Allocation> made = LW_TRY(device.allocate_unpooled(bytes_));
         made->belongs_to_stream = true;
         const std::scoped_lock lock(mutex_);
         if (!allocation_) allocation_ = made;

@@ -5,6 +5,8 @@
 #include "runtime/recording_state.hpp"
 
 #include <algorithm>
+#include <cstring>
+#include <utility>
 
 namespace lanewise::detail {
 namespace {
@@ -32,10 +34,34 @@ Result<void> StreamState::ready_for(std::string_view operation) {
 }
 
 Result<void> StreamState::launch(const KernelCall& call) {
+    if (device.has_detours()) [[unlikely]]
+        return launch_by_detour(call);
+    return enqueue_launch(call);
+}
+
+Result<void> StreamState::launch_by_detour(KernelCall call) {
     if (Recorder* recording = recorder()) {
         recording->add_launch(call);
         return {};
     }
+    for (const ViewBinding& view : call.views) LW_TRY(view.region.allocation->make_ready(*this));
+    if (!is_stamping_) return enqueue_launch(call);
+
+    alignas(64) std::byte block[max_argument_bytes];
+    LaunchHeader header{};
+    std::memcpy(block, call.arguments.data(), call.arguments.size());
+    std::memcpy(&header, block, sizeof header);
+    header.image_tag |= static_cast<std::uint32_t>((issued() + 1) % stamp_period) << kernel_tag_bits;
+    std::memcpy(block, &header, sizeof header);
+    call.arguments = {block, call.arguments.size()};
+    return enqueue_launch(call);
+}
+
+void StreamState::set_stamping(bool is_on) {
+    if (std::exchange(is_stamping_, is_on) != is_on) is_on ? device.add_detour() : device.remove_detour();
+}
+
+Result<void> StreamState::enqueue_launch(const KernelCall& call) {
     return enqueue([&](Queue& queue) { return profile::issue(device.profiler(), queue, call); },
                    [&](std::uint64_t sequence) {
                        for (const ViewBinding& view : call.views) {
@@ -46,6 +72,8 @@ Result<void> StreamState::launch(const KernelCall& call) {
 
 Result<void> StreamState::copy(Region to, Region from) {
     if (to.bytes == 0) return {};
+    LW_TRY(from.allocation->make_ready(*this));
+    LW_TRY(make_ready_to_overwrite(to, *this));
     return enqueue(
         [&](Queue& queue) {
             return profile::issue(device.profiler(), queue, Copy{start_of(to), start_of(from), to.bytes});
@@ -54,6 +82,40 @@ Result<void> StreamState::copy(Region to, Region from) {
             to.allocation->note_use(*this, sequence, true);
             from.allocation->note_use(*this, sequence, false);
         });
+}
+
+Result<void> StreamState::copy_from_peer(Region to, const StreamState& source, Region from) {
+    LW_TRY(make_ready_to_overwrite(to, *this));
+    return enqueue(
+        [&](Queue& queue) {
+            return profile::timed(device.profiler(), queue, {profile::Kind::copy, "peer to device", to.bytes}, [&] {
+                return queue.copy_from_peer({start_of(to), start_of(from), to.bytes}, *source.queue_);
+            });
+        },
+        [&](std::uint64_t sequence) {
+            to.allocation->note_use(*this, sequence, true);
+            from.allocation->note_use(*this, sequence, false);
+        });
+}
+
+Result<void> StreamState::write(Region to, std::span<const std::byte> bytes) {
+    if (bytes.empty()) return {};
+    to.bytes = bytes.size();
+    LW_TRY(make_ready_to_overwrite(to, *this));
+    return enqueue(
+        [&](Queue& queue) {
+            return profile::timed(device.profiler(), queue, profile::upload_of(bytes.size()),
+                                  [&] { return queue.write(start_of(to), bytes); });
+        },
+        [&](std::uint64_t sequence) { to.allocation->note_use(*this, sequence, true); });
+}
+
+Result<std::uint64_t> StreamState::zero(Allocation& allocation) {
+    std::uint64_t number = 0;
+    // It does not count as a write, or a read of the buffer would take this stream's fault.
+    LW_TRY(enqueue([&](Queue& queue) { return queue.zero({allocation.memory.get(), 0}, allocation.bytes); },
+                   [&](std::uint64_t sequence) { allocation.note_use(*this, number = sequence, false); }));
+    return number;
 }
 
 Result<Shared<EventState>> StreamState::mark() {
@@ -76,6 +138,7 @@ Result<void> StreamState::wait() {
 
 Result<void> StreamState::read(Region from, void* destination) {
     LW_TRY(collect_log());
+    LW_TRY(from.allocation->make_ready(*this));
     // The long wait comes first, so that other threads can queue work meanwhile.
     std::uint64_t sequence = LW_TRY(finish());
     if (from.bytes > 0) {
@@ -99,26 +162,46 @@ Result<void> StreamState::collect_log() {
 Result<std::uint64_t> StreamState::finish() {
     const std::uint64_t sequence = issued_.load();
     LW_TRY(device.watch(queue_->finish()));
-    raise_to(ended_, sequence);
+    note_ended(sequence);
     return sequence;
 }
 
 Result<void> StreamState::report(std::uint64_t sequence) {
-    raise_to(ended_, sequence);
+    note_ended(sequence);
     log.print_arrived();
-    const std::uint64_t fault = queue_->take_fault();
+    Result<void> outcome = take_fault();
     raise_to(reported_, sequence);
     if (profile::Profiler* profiler = device.profiler()) profiler->collect();
+    device.pool().sweep();
     device.dropped().sweep();
-    if (fault != 0) return std::unexpected(device.kernels().describe_fault(fault));
-    return {};
+    return outcome;
+}
+
+Result<void> StreamState::take_fault() {
+    const std::scoped_lock lock(fault_mutex_);
+    const std::uint64_t word = queue_->take_fault();
+    if (word == 0) return {};
+    Error fault = device.kernels().describe_fault(word);
+    if (!reported_fault_) reported_fault_ = {fault, word >> (32 + kernel_tag_bits)};
+    return std::unexpected(std::move(fault));
+}
+
+std::optional<StreamState::ReportedFault> StreamState::take_reported_fault() {
+    const std::scoped_lock lock(fault_mutex_);
+    return std::exchange(reported_fault_, std::nullopt);
+}
+
+void StreamState::note_ended(std::uint64_t sequence) {
+    raise_to(ended_, sequence);
+    checkpoints_.forget_through(sequence);
 }
 
 bool StreamState::has_ended(std::uint64_t sequence) {
     if (is_known_to_have_ended(sequence)) return true;
-    const std::uint64_t issued = issued_.load();
-    if (!queue_->idle()) return false;
-    raise_to(ended_, issued);
+    const std::optional<Checkpoint> checkpoint = checkpoints_.covering(sequence);
+    const std::uint64_t reached = checkpoint ? checkpoint->sequence : issued_.load();
+    if (!(checkpoint ? checkpoint->fence->reached() : queue_->idle())) return false;
+    note_ended(reached);
     return true;
 }
 
@@ -131,13 +214,15 @@ Recorder* StreamState::recorder() {
 
 void StreamState::attach(Recorder& recorder) {
     const std::scoped_lock lock(recorders_mutex_);
-    recorders_.push_back(&recorder);
+    recorders_.insert(recorders_.begin(), &recorder);
+    device.add_detour();
     recorder_count_ = recorders_.size();
 }
 
 void StreamState::detach(Recorder& recorder) {
     const std::scoped_lock lock(recorders_mutex_);
     std::erase(recorders_, &recorder);
+    device.remove_detour();
     recorder_count_ = recorders_.size();
 }
 

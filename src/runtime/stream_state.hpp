@@ -3,6 +3,7 @@
 // so nothing has to be put between two launches to learn when the first has ended.
 
 #include "runtime/backend.hpp"
+#include "runtime/checkpoints.hpp"
 #include "runtime/counted.hpp"
 #include "runtime/device_state.hpp"
 #include "runtime/print/log.hpp"
@@ -12,6 +13,7 @@
 #include <cstdint>
 #include <memory>
 #include <mutex>
+#include <optional>
 #include <span>
 #include <string_view>
 #include <vector>
@@ -23,7 +25,9 @@ class Recorder;
 class StreamState : public Counted {
 public:
     StreamState(DeviceState& device, std::unique_ptr<Queue> queue)
-        : device(device), fault_address(queue->fault_address()), queue_(std::move(queue)) {}
+        : device(device), fault_address(queue->fault_address()), queue_(std::move(queue)) {
+        device.note_new_stream();
+    }
     /// Prints what its kernels have left in the log.
     ~StreamState();
 
@@ -51,8 +55,24 @@ public:
         log.note_printing();
     }
     Result<void> copy(Region to, Region from);
+    /// Needs: `reaches(source)`, and `from` is ready.
+    Result<void> copy_from_peer(Region to, const StreamState& source, Region from);
+    Result<void> write(Region to, std::span<const std::byte> bytes);
+    /// Returns the work's number.
+    Result<std::uint64_t> zero(Allocation& allocation);
     Result<Shared<EventState>> mark();
     Result<void> wait_for(const EventState& event);
+
+    /// The number of the last work queued.
+    [[nodiscard]] std::uint64_t issued() const { return issued_.load(); }
+    /// Lets the work so far be followed, or waited for, apart from later work.
+    Result<void> checkpoint();
+    /// Holds back later work until `other`'s has ended up to `sequence`, or to its next checkpoint, or else in full.
+    /// The host waits only if `other` is on a device that this one does not reach.
+    Result<void> follow(StreamState& other, std::uint64_t sequence);
+    /// The host waits for as much. A fault stays where it is.
+    Result<void> finish_through(std::uint64_t sequence);
+    [[nodiscard]] bool reaches(const StreamState& other) const { return queue_->reaches(*other.queue_); }
 
     Result<void> wait();
     /// A wait that also copies `from` to the host.
@@ -62,13 +82,23 @@ public:
     /// What every wait ends with, once the work up to `sequence` has ended: returns and clears the fault.
     Result<void> report(std::uint64_t sequence);
 
+    struct ReportedFault {
+        Error error;
+        std::uint64_t stamp;
+    };
+    /// The first that `report` has given anyone since the last call.
+    std::optional<ReportedFault> take_reported_fault();
+    /// While this is on, each launch is stamped with its number modulo `stamp_period`, and so is a fault of it.
+    /// Needs: one thread has the stream to itself, and launches C++ kernels alone.
+    void set_stamping(bool is_on);
+
     [[nodiscard]] bool is_known_to_have_ended(std::uint64_t sequence) const { return sequence <= ended_.load(); }
-    /// Asks the device if need be. It may say no while later work runs.
+    /// Asks the device if need be. With no checkpoint, it may say no while later work runs.
     bool has_ended(std::uint64_t sequence);
     [[nodiscard]] bool has_reported(std::uint64_t sequence) const { return sequence <= reported_.load(); }
     [[nodiscard]] bool has_fault() const { return queue_->peek_fault() != 0; }
 
-    /// The calling thread's, or null.
+    /// The calling thread's newest, or null.
     Recorder* recorder();
     void attach(Recorder& recorder);
     void detach(Recorder& recorder);
@@ -81,7 +111,17 @@ public:
 private:
     Result<void> collect_log();
 
+    Result<void> launch_by_detour(KernelCall call);
+    Result<void> enqueue_launch(const KernelCall& call);
+    Result<Checkpoint> add_checkpoint();
+    void note_ended(std::uint64_t sequence);
+    Result<void> take_fault();
+
     std::unique_ptr<Queue> queue_;
+    Checkpoints checkpoints_;
+    std::mutex fault_mutex_;
+    std::optional<ReportedFault> reported_fault_;
+    bool is_stamping_ = false;
     std::mutex order_;
     // reported_ <= ended_ <= issued_, and each only grows.
     std::atomic<std::uint64_t> issued_ = 0;

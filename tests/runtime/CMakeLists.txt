@@ -20,4 +20,5 @@ lanewise_add_test(runtime_exit SOURCES exit_test.cpp LIBRARIES runtime_test_kern
 lanewise_add_test(runtime_cuda_mock SOURCES cuda_backend_test.cpp mock_driver.cpp LIBRARIES lanewise::core)
 lanewise_add_test(runtime_webgpu_loss SOURCES webgpu_loss_test.cpp LIBRARIES lanewise::webgpu)
 
+add_subdirectory(async)
 add_subdirectory(cuda)

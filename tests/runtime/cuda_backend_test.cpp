@@ -4,14 +4,12 @@
 
 #include "runtime/cuda/driver.hpp"
 #include "runtime/cuda/program.hpp"
-#include "runtime/device_state.hpp"
 #include "runtime/expect_error.hpp"
-#include "runtime/mock_driver.hpp"
+#include "runtime/mock_kernel.hpp"
 #include "support/outcome.hpp"
 
 #include <catch2/generators/catch_generators.hpp>
 
-#include <deque>
 #include <numeric>
 #include <thread>
 
@@ -22,38 +20,6 @@ using detail::KernelImage;
 using detail::KernelInfo;
 using Words = std::vector<std::uint32_t>;
 using Trace = std::vector<std::string>;
-
-constexpr detail::FaultSite sites[] = {{"blur.cpp", "an index is out of range", 14, 22}};
-
-KernelImage ptx(std::uint32_t level, const char* code = "ptx", std::uint32_t flags = 0) {
-    return {.code = code,
-            .sites = sites,
-            .site_count = 1,
-            .kind = detail::ImageKind::ptx,
-            .level = level,
-            .flags = flags,
-            .threads_per_group = 256,
-            .indices_per_group = 1024,
-            .ptx_version = 84};
-}
-
-/// Like a real kernel's, its description lasts as long as the process.
-KernelInfo& kernel_of(std::vector<KernelImage> images, const char* symbol = "add") {
-    static std::deque<std::pair<std::vector<KernelImage>, KernelInfo>> all;
-    auto& [kept, info] = all.emplace_back(std::move(images), KernelInfo{});
-    info = {detail::abi_version, static_cast<std::uint32_t>(kept.size()), kept.data(), "blur", symbol};
-    return info;
-}
-
-/// What Device::launch does, for a kernel that no compiler built.
-Result<void> launch(const Device& device, const KernelInfo& kernel, const BufferSlice<std::uint32_t>& words,
-                    std::uint32_t value = 1, std::uint64_t count = 1, std::uint32_t group_size = 0) {
-    MockArguments arguments{.value = value};
-    const detail::ViewBinding view{region_of(words), words.size(), detail::Access::write,
-                                   offsetof(MockArguments, words), 1};
-    return submit(must(detail::open_device(device.info().name))->default_stream(),
-                  {&kernel, count, group_size, reinterpret_cast<std::byte*>(&arguments), sizeof arguments, &view, 1});
-}
 
 struct OnMock {
     explicit OnMock(int driver_version = 13000) : card(new_card(driver_version)) {}
@@ -283,7 +249,7 @@ TEST_CASE_METHOD(OnMock, "dropped memory outlives its work, and then comes back"
         const auto replayed = must(device.alloc<std::uint32_t>(1));
         must(must(stream.record([&] { return launch(device, add, replayed); })).replay());
     }
-    must(device.wait());
+    must(device.trim());
     CHECK(card.device_blocks.size() == 1);
 }
 
@@ -331,7 +297,7 @@ TEST_CASE_METHOD(OnMock, "what belongs to another device is refused") {
         expect_error(result, ErrorKind::invalid_argument, {"cpu", device.info().name});
     };
     expect_refused(launch(device, add, foreign));
-    expect_refused(stream.copy(words, foreign));
+    expect_refused(stream.copy(foreign, must(cpu.alloc<std::uint32_t>(2))));
     expect_refused(stream.copy(must(cpu.alloc_pinned<std::uint32_t>(2)), words));
     expect_refused(stream.write(foreign, Words{1}));
     expect_refused(stream.wait_for(event));

@@ -65,6 +65,7 @@ template <class Body>
 Status in_context(Body body) {
     const std::scoped_lock lock(mutex);
     if (current == nullptr) return Status{201};
+    ++current->calls;
     if (current->sticky != Status::success) return current->sticky;
     if constexpr (std::is_void_v<decltype(body())>) {
         body();
@@ -104,6 +105,7 @@ std::size_t free_bytes() {
 
 /// Fresh memory is not zero.
 void* add_block(Blocks& blocks, std::size_t bytes) {
+    ++current->allocations;
     void* block = std::memset(std::aligned_alloc(256, (bytes + 255) / 256 * 256), 0xAB, bytes);
     blocks[reinterpret_cast<std::uint64_t>(block)] = bytes;
     return block;
@@ -133,12 +135,21 @@ void* pointer(Address address) { return reinterpret_cast<void*>(address); }
 Status put(StreamHandle stream, const std::string& what, std::function<void()> work) {
     return in_context([&] {
         current->trace.push_back(stream->capture ? "captured " + what : what);
-        (stream->capture ? *stream->capture : stream->queue->work).push_back(std::move(work));
+        current->streams.push_back(stream);
+        // A wait on another card may be what runs it.
+        (stream->capture ? *stream->capture : stream->queue->work).emplace_back([card = current, work] {
+            MockCard* const waiting = std::exchange(current, card);
+            work();
+            current = waiting;
+        });
     });
 }
 
 Status synchronize(StreamHandle stream) {
-    return in_context([&] { stream->queue->run_to(stream->queue->work.size()); });
+    return in_context([&] {
+        ++current->host_waits;
+        stream->queue->run_to(stream->queue->work.size());
+    });
 }
 
 Status copy(StreamHandle stream, void* to, const Blocks& to_blocks, const void* from, const Blocks& from_blocks,
@@ -237,6 +248,14 @@ void add_memory(Api& api) {
     api.cuMemcpyDtoDAsync_v2 = [](Address to, Address from, std::size_t bytes, StreamHandle stream) {
         return copy(stream, pointer(to), current->device_blocks, pointer(from), current->device_blocks, bytes);
     };
+    api.cuCtxEnablePeerAccess = [](ContextHandle peer, unsigned) {
+        return in_context([&] { current->linked_peers.push_back(reinterpret_cast<MockCard*>(peer)->ordinal); });
+    };
+    api.cuMemcpyPeerAsync = [](Address to, ContextHandle to_context, Address from, ContextHandle from_context,
+                               std::size_t bytes, StreamHandle stream) {
+        return copy(stream, pointer(to), reinterpret_cast<MockCard*>(to_context)->device_blocks, pointer(from),
+                    reinterpret_cast<MockCard*>(from_context)->device_blocks, bytes);
+    };
     api.cuMemcpyDtoHAsync_v2 = [](void* to, Address from, std::size_t bytes, StreamHandle stream) {
         return in_context([&] {
             if (holds(current->pinned_blocks, to, bytes)) {
@@ -304,7 +323,12 @@ void add_streams(Api& api) {
             return put(stream, "event", [] {});
         });
     };
-    api.cuEventQuery = [](EventHandle event) { return in_context([&] { event->queue->run_to(event->position); }); };
+    api.cuEventQuery = [](EventHandle event) {
+        return in_context([&] {
+            ++current->host_waits;
+            event->queue->run_to(event->position);
+        });
+    };
     api.cuEventElapsedTime = [](float* out, EventHandle, EventHandle) { return answer(out, 250.F); };
 }
 

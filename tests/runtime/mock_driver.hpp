@@ -34,8 +34,13 @@ struct MockCard {
     std::vector<std::string> loaded;  ///< The text of each module.
     /// What has been put on streams: "launch 3x256", "launch 3x256 overlapped", "copy", "event", "graph" and so on.
     std::vector<std::string> trace;
-    std::vector<unsigned> shared_bytes;  ///< The dynamic shared memory of each launch.
+    std::vector<unsigned> shared_bytes;       ///< The dynamic shared memory of each launch.
+    std::vector<cuda::StreamHandle> streams;  ///< Of each entry that was ever in `trace`.
     std::vector<std::string> misuses;
+    std::vector<int> linked_peers;  ///< The ordinal in each call of cuCtxEnablePeerAccess.
+    int calls = 0;                  ///< Of those that need a context.
+    int allocations = 0;            ///< Of device or pinned memory.
+    int host_waits = 0;             ///< Calls that make queued work run.
     std::map<std::uint64_t, std::size_t> device_blocks;
     std::map<std::uint64_t, std::size_t> pinned_blocks;
     int live_objects = 0;  ///< Streams, events and graphs.

@@ -6,6 +6,7 @@
 #include "runtime/host/wakeup.hpp"
 
 #include <atomic>
+#include <cstring>
 #include <mutex>
 #include <optional>
 #include <utility>
@@ -53,6 +54,10 @@ struct Transfer {
     const void* from;
     std::size_t bytes;
 };
+struct Zero {
+    void* to;
+    std::size_t bytes;
+};
 struct Write {
     void* to;
     std::vector<std::byte> bytes;
@@ -66,7 +71,7 @@ struct Await {
 struct List final : detail::Sequence {
     std::vector<std::variant<Call, Transfer>> steps;
 };
-using Step = std::variant<Call, Transfer, Write, Reach, Await, std::shared_ptr<List>>;
+using Step = std::variant<Call, Transfer, Zero, Write, Reach, Await, std::shared_ptr<List>>;
 
 void* pointer_to(detail::Location location) { return reinterpret_cast<void*>(location.address()); }
 
@@ -94,6 +99,7 @@ public:
 
     Result<void> launch(const detail::KernelCall& call) override { return add(step_for(call)); }
     Result<void> copy(const detail::Copy& copy) override { return add(step_for(copy)); }
+    Result<void> zero(detail::Location to, std::size_t bytes) override { return add(Zero{pointer_to(to), bytes}); }
 
     Result<void> write(detail::Location to, std::span<const std::byte> bytes) override {
         if (bytes.size() <= most_deferred_write_bytes && !idle()) {
@@ -170,6 +176,7 @@ private:
 
     void take(const Call& call) { call.program->run(call, fault_); }
     static void take(const Transfer& transfer) { host::parallel_copy(transfer.to, transfer.from, transfer.bytes); }
+    static void take(const Zero& zero) { std::memset(zero.to, 0, zero.bytes); }
     static void take(const Write& write) { host::parallel_copy(write.to, write.bytes.data(), write.bytes.size()); }
     static void take(const Await& await) { await.fence->block(); }
     static void take(const Reach& reach) { reach.fence->reach(); }

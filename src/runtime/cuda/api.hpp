@@ -104,6 +104,7 @@ struct Api {
     Status (*cuDevicePrimaryCtxRetain)(ContextHandle* context, DeviceHandle device);
     Status (*cuCtxGetCurrent)(ContextHandle* context);
     Status (*cuCtxSetCurrent)(ContextHandle context);
+    Status (*cuCtxEnablePeerAccess)(ContextHandle peer, unsigned flags);
 
     Status (*cuMemGetInfo_v2)(std::size_t* free, std::size_t* total);
     Status (*cuMemAlloc_v2)(Address* address, std::size_t bytes);
@@ -116,6 +117,8 @@ struct Api {
     Status (*cuMemcpyHtoDAsync_v2)(Address to, const void* from, std::size_t bytes, StreamHandle stream);
     Status (*cuMemcpyDtoHAsync_v2)(void* to, Address from, std::size_t bytes, StreamHandle stream);
     Status (*cuMemcpyDtoDAsync_v2)(Address to, Address from, std::size_t bytes, StreamHandle stream);
+    Status (*cuMemcpyPeerAsync)(Address to, ContextHandle to_context, Address from, ContextHandle from_context,
+                                std::size_t bytes, StreamHandle stream);
 
     Status (*cuModuleLoadDataEx)(ModuleHandle* module, const void* image, unsigned option_count, JitOption* options,
                                  void** values);

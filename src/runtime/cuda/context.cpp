@@ -3,6 +3,8 @@
 #include "message/message.hpp"
 #include "runtime/cuda/driver.hpp"
 
+#include <algorithm>
+
 namespace lanewise::cuda {
 namespace {
 
@@ -63,6 +65,14 @@ Result<FaultWord> Context::take_fault_word() {
 void Context::give_back(FaultWord word) {
     const std::scoped_lock lock(words_mutex_);
     free_words_.push_back(word);
+}
+
+void Context::open_link_to(const Context& peer) {
+    const std::scoped_lock lock(peers_mutex_);
+    if (std::ranges::contains(peers_, peer.handle_)) return;
+    peers_.push_back(peer.handle_);
+    // It fails where there is no link, or another library has opened it. The copy works either way.
+    enter().cuCtxEnablePeerAccess(peer.handle_, 0);
 }
 
 Result<OwnedStream> create_stream(Context& context) {

@@ -57,6 +57,9 @@ public:
     Result<FaultWord> take_fault_word();
     void give_back(FaultWord word);
 
+    /// Lets copies from `peer` take the direct link, if the GPUs have one. Else the driver stages them itself.
+    void open_link_to(const Context& peer);
+
     const Api& api;
     const std::string name;
     /// Held alone during a stream capture, and shared by the calls that wait for the whole device,
@@ -69,6 +72,8 @@ private:
     ContextHandle handle_;
     std::mutex words_mutex_;
     std::vector<FaultWord> free_words_;
+    std::mutex peers_mutex_;
+    std::vector<ContextHandle> peers_;
 };
 
 /// Owns one of the driver's objects. `Destroy` is the member of Api that frees it.

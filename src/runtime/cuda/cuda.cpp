@@ -88,6 +88,10 @@ public:
         return memory;
     }
 
+    Result<std::unique_ptr<detail::Memory>> allocate_unfilled(detail::Place place, std::size_t bytes) override {
+        return place == detail::Place::pinned ? allocate_pinned(context_, bytes) : allocate_on_device(context_, bytes);
+    }
+
     [[nodiscard]] std::optional<std::uint32_t> rank(const detail::KernelImage& image) const override {
         const std::uint32_t capability = card_.info.compute_capability;
         const bool exact = (image.flags & detail::image_exact_architecture) != 0;

@@ -36,6 +36,7 @@ const char* bind_symbols(Api& api, void* (*find)(void*, const char*), void* libr
     LW_REQUIRE(cuDevicePrimaryCtxRetain);
     LW_REQUIRE(cuCtxGetCurrent);
     LW_REQUIRE(cuCtxSetCurrent);
+    LW_REQUIRE(cuCtxEnablePeerAccess);
     LW_REQUIRE(cuMemGetInfo_v2);
     LW_REQUIRE(cuMemAlloc_v2);
     LW_REQUIRE(cuMemFree_v2);
@@ -47,6 +48,7 @@ const char* bind_symbols(Api& api, void* (*find)(void*, const char*), void* libr
     LW_REQUIRE(cuMemcpyHtoDAsync_v2);
     LW_REQUIRE(cuMemcpyDtoHAsync_v2);
     LW_REQUIRE(cuMemcpyDtoDAsync_v2);
+    LW_REQUIRE(cuMemcpyPeerAsync);
     LW_REQUIRE(cuModuleLoadDataEx);
     LW_REQUIRE(cuModuleUnload);
     LW_REQUIRE(cuModuleGetFunction);

@@ -1,5 +1,5 @@
 #pragma once
-// Plain device memory and pinned host memory. There is no pool: what is dropped goes back to the driver.
+// Plain device memory and pinned host memory. The pool lies above the back end.
 
 #include "runtime/backend.hpp"
 #include "runtime/cuda/context.hpp"

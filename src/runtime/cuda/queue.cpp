@@ -58,6 +58,15 @@ Result<void> Queue::launch(const detail::KernelCall& call) {
 
 Result<void> Queue::copy(const detail::Copy& copy) { return issue(context_, as_barrier(), copy); }
 
+Result<void> Queue::copy_from_peer(const detail::Copy& copy, const detail::Queue& source) {
+    Context& peer = static_cast<const Queue&>(source).context_;
+    context_.open_link_to(peer);
+    peer.open_link_to(context_);
+    const Status status = context_.enter().cuMemcpyPeerAsync(copy.to.address(), context_.handle(), copy.from.address(),
+                                                             peer.handle(), copy.bytes, as_barrier());
+    return context_.check(status, "copy from another GPU");
+}
+
 Result<void> Queue::write(detail::Location to, std::span<const std::byte> bytes) {
     as_barrier();
     Result<void> written = staging_.write(to.address(), bytes);
@@ -83,6 +92,8 @@ Result<void> Queue::wait_for(const std::shared_ptr<detail::Fence>& fence) {
 Result<void> Queue::replay(const std::shared_ptr<detail::Sequence>& sequence) {
     return issue(context_, as_barrier(), *sequence);
 }
+
+bool Queue::reaches(const detail::Queue& other) const { return dynamic_cast<const Queue*>(&other) != nullptr; }
 
 Result<void> Queue::finish() {
     return context_.check(context_.enter().cuStreamSynchronize(stream_.get()), "wait for a stream");

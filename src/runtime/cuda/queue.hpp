@@ -25,16 +25,17 @@ public:
     /// `release` is called once this queue has made its last use of the stream.
     void at_end(std::function<void()> release) { releases_.push_back(std::move(release)); }
 
-    Result<void> zero(detail::Location to, std::size_t bytes);
-
     Result<void> launch(const detail::KernelCall& call) override;
     Result<void> copy(const detail::Copy& copy) override;
+    Result<void> zero(detail::Location to, std::size_t bytes) override;
+    Result<void> copy_from_peer(const detail::Copy& copy, const detail::Queue& source) override;
     Result<void> write(detail::Location to, std::span<const std::byte> bytes) override;
     Result<void> read(std::span<std::byte> bytes, detail::Location from) override;
     Result<std::shared_ptr<detail::Fence>> fence() override;
     Result<void> wait_for(const std::shared_ptr<detail::Fence>& fence) override;
     Result<void> replay(const std::shared_ptr<detail::Sequence>& sequence) override;
 
+    [[nodiscard]] bool reaches(const detail::Queue& other) const override;
     Result<void> finish() override;
     bool idle() override;
     [[nodiscard]] std::uint64_t fault_address() const override { return fault_.device; }

@@ -102,7 +102,7 @@ void Log::print_oldest() {
 }
 
 bool Log::take_line(Words& words, std::string& output) const {
-    const auto kernel = words.size() < 2 ? sites_.end() : sites_.find(words[0]);
+    const auto kernel = words.size() < 2 ? sites_.end() : sites_.find(detail::without_stamp(words[0]));
     if (kernel == sites_.end() || words[1] == 0 || words[1] > kernel->second.size()) return false;
     const detail::PrintSite& site = kernel->second[words[1] - 1];
     words = words.subspan(2);

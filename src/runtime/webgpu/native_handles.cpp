@@ -9,10 +9,9 @@ namespace lanewise {
 
 Result<raw::WebGpuBuffer> detail::webgpu_buffer(Region region) {
     if (region.allocation == nullptr) return empty_buffer("webgpu_handle: the buffer");
-    return gpu_for(region.allocation->device, "webgpu_handle").transform([&](const webgpu::Gpu*) {
-        return raw::WebGpuBuffer{webgpu::position_of(start_of(region)).buffer->handle.get(), region.offset,
-                                 region.bytes};
-    });
+    std::ignore = LW_TRY(gpu_for(region.allocation->device, "webgpu_handle"));
+    LW_TRY(region.allocation->withdraw_from_pool());
+    return raw::WebGpuBuffer{webgpu::position_of(start_of(region)).buffer->handle.get(), region.offset, region.bytes};
 }
 
 Result<raw::WebGpuDevice> raw::webgpu_handle(const Device& device) {

@@ -55,6 +55,15 @@ Result<void> Queue::run(const detail::Command& command) {
     return encode(lock, steps);
 }
 
+Result<void> Queue::zero(detail::Location to, std::size_t bytes) {
+    return add([&](Timeline& timeline) -> Result<void> {
+        LW_TRY(gpu_.context.usable());
+        api().CommandEncoderClearBuffer(timeline.encoder(), position_of(to).buffer->handle.get(), to.offset,
+                                        round_up(bytes, 4));
+        return {};
+    });
+}
+
 Result<void> Queue::write(detail::Location to, std::span<const std::byte> bytes) {
     const Step steps[] = {Upload{position_of(to), bytes}};
     Lock lock = gpu_.context.lock();

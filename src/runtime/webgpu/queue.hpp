@@ -12,6 +12,7 @@ public:
 
     Result<void> launch(const detail::KernelCall& call) override { return run(call); }
     Result<void> copy(const detail::Copy& copy) override { return run(copy); }
+    Result<void> zero(detail::Location to, std::size_t bytes) override;
     Result<void> write(detail::Location to, std::span<const std::byte> bytes) override;
     Result<void> read(std::span<std::byte> bytes, detail::Location from) override;
     Result<std::shared_ptr<detail::Fence>> fence() override;

@@ -48,6 +48,8 @@ public:
         return memory;
     }
 
+    [[nodiscard]] bool runs_in_call_order() const override { return true; }
+
     [[nodiscard]] std::optional<std::uint32_t> rank(const detail::KernelImage& image) const override {
         if (image.kind != detail::ImageKind::wgsl) return std::nullopt;
         return image.level;

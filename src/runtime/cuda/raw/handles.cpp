@@ -108,6 +108,7 @@ Result<CUstream_st*> raw::cuda_handle(const Stream& stream) {
 Result<void*> detail::cuda_address(Region region) {
     if (region.allocation == nullptr) return empty_buffer("cuda_handle: the buffer");
     std::ignore = LW_TRY(cuda::context_for(region.allocation->device, "cuda_handle"));
+    LW_TRY(region.allocation->withdraw_from_pool());
     region.allocation->exposed = true;
     return reinterpret_cast<void*>(start_of(region).address());
 }
