@@ -21,7 +21,7 @@ ROOT = Path(__file__).resolve().parent.parent
 PLATFORM = "linux-64"
 # Every other pin of environment.yml is a dependency. Clang brings the LLVM library that lanewise-cc links.
 ONLY_FOR_DEVELOPMENT = {
-    *("llvmdev", "zlib", "libxml2-devel", "libboost-devel", "cpp-httplib", "cli11", "indicators", "catch2"),
+    *("llvmdev", "libxml2-devel", "libboost-devel", "cpp-httplib", "cli11", "indicators", "catch2"),
     *("ccache", "python", "patchelf", "conda-package-handling", "clang-tools", "ruff", "mypy", "shellcheck"),
 }
 # Users must be free to take security fixes, and to bring their own build tools.

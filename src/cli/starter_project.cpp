@@ -51,6 +51,9 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)  # For clangd, which looks in build/.
 # PATHS is the installation that made this project. One on CMAKE_PREFIX_PATH or PATH comes first.
 find_package(lanewise REQUIRED PATHS {1})
 
+# "check" lets LANEWISE_DEVICE=check look for races. Without it the build is quicker and the program smaller.
+set(LANEWISE_TARGETS default check)
+
 # Files that launch no kernel go here.
 add_executable({0})
 lanewise_add_kernels({0} main.cpp)

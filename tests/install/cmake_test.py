@@ -12,6 +12,7 @@ class FindPackage(InstallationTest):
         self.check_consumer(self.execute)
         # The tools' other libraries must not take the place of the system's.
         self.assertNotIn(f"=> {TOOLS}", self.execute("ldd", "out/consumer").stdout)
+        self.check_consumer_draws(self.execute)
 
     def test_gcc_reads_every_public_header(self):
         headers = [file for file in sorted((ROOT / "include").rglob("*.hpp")) if "detail" not in file.parts]

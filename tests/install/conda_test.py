@@ -36,6 +36,7 @@ class CondaPackage(InstallationTest):
             self.assertLessEqual(from_outside, glibc)
 
         self.check_runs_kernels(prefix)
+        self.check_links_what_is_included(prefix)
         sass = self.execute(prefix / "bin/lanewise", "inspect", "starter/main.cpp", "--emit", "sass").stdout
         self.assertIn("FADD", sass)
         self.check_generates(prefix)

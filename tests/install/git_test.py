@@ -25,6 +25,7 @@ class FromGit(InstallationTest):
         shutil.rmtree(checkout)
         (self.folder / "first place").rename(prefix)
         self.check_runs_kernels(prefix)
+        self.check_links_what_is_included(prefix)
 
         link = prefix / "lib/lanewise/tools"
         link.unlink()
@@ -35,7 +36,7 @@ class FromGit(InstallationTest):
         self.assertTrue((prefix / "share/lanewise/environment.yml").is_file())
         self.check_generates(prefix)
 
-    def test_fetch_content_builds_only_the_core_and_leaves_the_parent_alone(self):
+    def test_fetch_content_builds_only_what_is_asked_for_and_leaves_the_parent_alone(self):
         fetched = self.folder / "fetched"
 
         def with_ccache(*command):
@@ -54,3 +55,5 @@ class FromGit(InstallationTest):
         self.assertEqual([file.name for file in (fetched / "build/bin").iterdir()], ["lanewise-cc"])
         self.assertNotRegex((fetched / "build/CMakeCache.txt").read_text(), "simdjson|CURL|Catch2")
         self.assertNotIn("LLVM_DIR", (self.folder / "out/CMakeCache.txt").read_text())
+
+        self.check_consumer_draws(with_ccache, "-DLANEWISE_COMPONENTS=scene;gfx")

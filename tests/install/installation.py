@@ -9,6 +9,7 @@ from pathlib import Path
 from harness import BUILD, ROOT, CommandTest
 
 TOOLS = (BUILD / "lib/lanewise/tools").resolve()
+TRIANGLE = ROOT / "examples/triangle.cpp"
 
 
 class InstallationTest(CommandTest):
@@ -28,9 +29,15 @@ class InstallationTest(CommandTest):
     def check_runs_kernels(self, prefix):
         commands = self.execute(prefix / "bin/lanewise", "new", "starter").stdout
         self.assertRegex(self.execute("sh", "-ec", commands).stdout, r"\n11 22 33 44 on \S+\n$")
-        self.assertIn("44 on webgpu", self.execute("starter/build/starter", LANEWISE_DEVICE="webgpu").stdout)
+        for device in ("webgpu", "check"):
+            self.assertIn(f"44 on {device}", self.execute("starter/build/starter", LANEWISE_DEVICE=device).stdout)
         one_file = self.execute(prefix / "bin/lanewise", "run", "starter/main.cpp", "--device", "webgpu")
         self.assertRegex(one_file.stdout, "^11 22 33 44 on webgpu")
+
+    def check_links_what_is_included(self, prefix):
+        self.execute(prefix / "bin/lanewise", "run", TRIANGLE)
+        source = ROOT / "tests/install/consumer/image_size.cpp"
+        self.assertEqual(self.execute(prefix / "bin/lanewise", "run", source, "--", "triangle.png").stdout, "512x512")
 
     def check_mentions_no(self, prefix, files, *paths):
         for file in files:
@@ -68,3 +75,9 @@ class InstallationTest(CommandTest):
         self.assertEqual(build(), ["in_static"])
         self.assertEqual(self.execute("out/consumer").stdout, "GCC: -50 -99 -148")
         self.assertEqual(build(), [])
+
+    def check_consumer_draws(self, run, *flags):
+        run(self.oldest_cmake(), f"-DTRIANGLE={TRIANGLE}", *flags, "out")
+        run(self.oldest_cmake(), "--build", "out", "--target", "triangle", "image_size")
+        self.execute("out/triangle")
+        self.assertEqual(self.execute("out/image_size", "triangle.png").stdout, "512x512")

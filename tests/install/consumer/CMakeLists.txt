@@ -26,3 +26,12 @@ lanewise_add_kernels(consumer in_program.cpp)
 target_link_libraries(in_static PRIVATE lanewise::core)
 target_link_libraries(in_shared PRIVATE lanewise::core)
 target_link_libraries(consumer PRIVATE in_static in_shared lanewise::core)
+
+if(TRIANGLE)
+    add_executable(triangle ${TRIANGLE})
+    target_link_libraries(triangle PRIVATE lanewise::gfx)
+    # The example leaves fields to their defaults.
+    target_compile_options(triangle PRIVATE -Wno-missing-field-initializers)
+    add_executable(image_size image_size.cpp)
+    target_link_libraries(image_size PRIVATE lanewise::scene)
+endif()
