@@ -16,6 +16,14 @@ Result<std::vector<Target>> targets_to_try(const llvm::Module& host, const Comma
     return select_targets("sm_75,sm_80,sm_90,sm_90a", host.getTargetTriple());
 }
 
+Result<std::unique_ptr<llvm::Module>> flatten_exports(llvm::ArrayRef<Export> exports) {
+    std::vector<Launch> launches;
+    for (const Export& each : exports) launches.push_back(each.launch);
+    std::unique_ptr<llvm::Module> flattened = LW_TRY(flatten_kernels(launches));
+    for (const Launch& launch : launches) flattened->getFunction(launch.symbol)->addFnAttr(exported_attribute);
+    return flattened;
+}
+
 /// Parameters of over 4 KiB came with PTX 8.1.
 Result<std::uint32_t> version_for_parameters(const ExportedKernel& kernel) {
     std::uint64_t bytes = 0;
@@ -59,14 +67,9 @@ Result<std::vector<Image>> build_exports(const llvm::Module& flattened, llvm::Ar
 Result<std::string> export_kernels(llvm::Module& host, const CommandLine& command) {
     const std::vector<Export> exports = LW_TRY(find_exports(host));
     if (exports.empty()) return std::string();
-    std::vector<Launch> launches;
     std::string names;
-    for (const Export& each : exports) {
-        launches.push_back(each.launch);
-        names += (names.empty() ? "" : ", ") + each.kernel.name;
-    }
-    const std::unique_ptr<llvm::Module> flattened = LW_TRY(flatten_kernels(launches));
-    for (const Launch& launch : launches) flattened->getFunction(launch.symbol)->addFnAttr(exported_attribute);
+    for (const Export& each : exports) names += (names.empty() ? "" : ", ") + each.kernel.name;
+    const std::unique_ptr<llvm::Module> flattened = LW_TRY(flatten_exports(exports));
 
     const std::vector<Target> targets = LW_TRY(targets_to_try(host, command));
     for (const Target* target = targets.data();; ++target) {
@@ -74,6 +77,22 @@ Result<std::string> export_kernels(llvm::Module& host, const CommandLine& comman
         if (!images && images.error().kind() == ErrorKind::unsupported && target != &targets.back()) continue;
         return text("// lanewise kernel: {}\n{}", names, LW_TRY(join_exported_ptx(LW_TRY(std::move(images)), *target)));
     }
+}
+
+Result<std::string> list_exported_images(llvm::Module& host, llvm::ArrayRef<Target> targets) {
+    const std::vector<Export> exports = LW_TRY(find_exports(host));
+    std::string listing;
+    if (exports.empty()) return listing;
+    const std::unique_ptr<llvm::Module> flattened = LW_TRY(flatten_exports(exports));
+    for (const Export& each : exports) {
+        for (const Target& target : targets) {
+            Result<std::vector<Image>> images = build_exports(*flattened, each, target);
+            if (!images && images.error().kind() == ErrorKind::unsupported && &target != &targets.back()) continue;
+            listing += text("// lanewise image: {} {} 0 {}\n{}\n", target.name, each.launch.group_size,
+                            each.kernel.name, LW_TRY(join_exported_ptx(LW_TRY(std::move(images)), target)));
+        }
+    }
+    return listing;
 }
 
 }  // namespace lanewise::compiler

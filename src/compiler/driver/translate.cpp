@@ -132,7 +132,7 @@ Result<std::string> list_kernels(llvm::Module& host, const CommandLine& command)
     const std::vector<BuiltKernel> kernels =
         LW_TRY(build_kernels(launches, targets, is_ir ? print_kernel : emit_image));
 
-    std::string listing;
+    std::string listing = command.stage == Stage::ptx_images ? LW_TRY(list_exported_images(host, targets)) : "";
     for (const auto [launch, kernel] : llvm::zip_equal(launches, kernels)) {
         const auto lowest =
             llvm::find_if(kernel.images, [](const TargetImage& built) { return built.refusal.empty(); });

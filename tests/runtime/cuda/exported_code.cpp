@@ -1,5 +1,8 @@
 #include "exported_code.hpp"
 
+// clang-tidy may come here before the build has made the files.
+#if __has_embed("add.ptx") && __has_embed("kernels.cubin")
+
 namespace lanewise::test {
 namespace {
 
@@ -20,3 +23,5 @@ const std::string_view exported_kernels_ptx(reinterpret_cast<const char*>(kernel
 const std::string_view exported_kernels_cubin(reinterpret_cast<const char*>(kernels_cubin), sizeof kernels_cubin);
 
 }  // namespace lanewise::test
+
+#endif

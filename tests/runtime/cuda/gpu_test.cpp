@@ -167,10 +167,12 @@ TEST_CASE("exported kernels know their place, and take every kind of parameter")
     CHECK(must(values.read()) == numbers);
 
     const auto angles = must(device.upload(Floats{0.5F, 1, 1.5F, 2}));
-    const float* first = must(raw::cuda_handle(angles));
-    const auto starts = must(device.upload(std::array{first + 2, first}));
+    const auto address = [](const auto& buffer) {
+        return reinterpret_cast<std::uintptr_t>(must(raw::cuda_handle(buffer)));
+    };
+    const auto starts = must(device.upload(std::array{address(must(angles.slice(2, 2))), address(angles)}));
     const auto sines = must(device.alloc<float>(4));
-    launch("sines", {{1}, {2, 2}}, std::array<void*, 2>{must(raw::cuda_handle(starts)), must(raw::cuda_handle(sines))});
+    launch("sines", {{1}, {2, 2}}, std::array{address(starts), address(sines)});
     CHECK(std::abs(must(sines.read())[1] - std::sin(2.0)) < 1e-6);
 
     std::array<float, 1250> many{};
