@@ -10,7 +10,7 @@ namespace lanewise {
 namespace target {
 
 enum class Feature : std::uint8_t {
-    cpu,     ///< The `cpu` device.
+    cpu,     ///< The `cpu` and `check` devices.
     ptx,     ///< Any NVIDIA GPU.
     sm_80,   ///< Ampere or later.
     sm_90,   ///< Hopper or later.
@@ -18,6 +18,7 @@ enum class Feature : std::uint8_t {
     avx2,    ///< The `cpu` device, with x86-64-v3 or later.
     avx512,  ///< The `cpu` device, with x86-64-v4.
     wgsl,    ///< The `webgpu` device.
+    check,   ///< The `check` device.
 };
 
 /// A constant in each image of a kernel, so the branch not taken is never built. False in host code.

@@ -35,7 +35,7 @@ struct Manner {
     std::uint32_t acquires : 1 = 0;
     std::uint32_t releases : 1 = 0;
     std::uint32_t within_group : 1 = 0;  ///< It is atomic, and orders, only among the threads of one group.
-    std::uint32_t : 18;
+    std::uint32_t unused : 18 = 0;
 };
 
 /// The shuffles come first, in the order of detail::Shuffle.

@@ -29,11 +29,11 @@ constexpr auto all_targets = std::to_array<Target>({
     {"avx2", ImageKind::cpu, std::to_underlying(CpuLevel::avx2), avx2},
     {"avx512", ImageKind::cpu, std::to_underlying(CpuLevel::avx512), avx2 | feature_bit(Feature::avx512)},
     {"wgsl", ImageKind::wgsl, 0, feature_bit(Feature::wgsl)},
-    {"check", ImageKind::check, std::to_underlying(CpuLevel::baseline), baseline},
+    {"check", ImageKind::check, std::to_underlying(CpuLevel::baseline), baseline | feature_bit(Feature::check)},
 });
 
 /// In the order of target::Feature.
-constexpr std::array feature_names{"cpu", "ptx", "sm_80", "sm_90", "sm_90a", "avx2", "avx512", "wgsl"};
+constexpr std::array feature_names{"cpu", "ptx", "sm_80", "sm_90", "sm_90a", "avx2", "avx512", "wgsl", "check"};
 
 }  // namespace
 

@@ -9,8 +9,8 @@ namespace lanewise::compiler {
 
 constexpr std::uint32_t feature_bit(target::Feature feature) { return 1U << static_cast<std::uint32_t>(feature); }
 
-/// The targets in a comma-separated list, or all for an empty one, less those that `host` cannot run.
-/// Within each kind, they come lowest first.
+/// The targets in a comma-separated list, less those that `host` cannot run. "default", like an empty list, stands for
+/// all but `check`. Within each kind, they come lowest first.
 Result<std::vector<Target>> select_targets(llvm::StringRef names, const llvm::Triple& host);
 
 /// "sm_80 or avx2", for a set of feature bits.

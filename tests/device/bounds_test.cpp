@@ -68,7 +68,8 @@ TEST_CASE("a launch runs exactly its indices, on either side of a tile's edge", 
 
 TEST_CASE("the largest launch reaches its last index and does not wrap", "[bounds]") {
     const Device device = GENERATE(every_device());
-    if (device.info().kind == DeviceKind::cpu) return;  // Four billion indices take a processor too long.
+    // Four billion indices take a processor too long.
+    if (device.info().kind == DeviceKind::cpu || device.info().kind == DeviceKind::check) return;
     constexpr std::uint32_t count = std::numeric_limits<std::uint32_t>::max();
     const auto visits = must(device.alloc<int>(4096));
     const auto visit_ends = [](Index i, Slice<int> out) {

@@ -1,3 +1,4 @@
+import os
 import subprocess
 import sys
 import tempfile
@@ -7,9 +8,12 @@ from pathlib import Path
 from kernels import program
 
 
-def fuzz(*arguments):
+def fuzz(*arguments, **variables):
     command = [sys.executable, "-B", Path(__file__).with_name("fuzz.py"), *arguments]
-    return subprocess.run(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True, check=False)
+    environment = os.environ | variables
+    return subprocess.run(
+        command, env=environment, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True, check=False
+    )
 
 
 class Fuzzer(unittest.TestCase):
@@ -18,6 +22,11 @@ class Fuzzer(unittest.TestCase):
         print(result.stdout)
         self.assertEqual(result.returncode, 0)
         self.assertRegex(result.stdout, r"(?m)^\S+: 120 of 120 kernels pass$")
+
+    def test_they_agree_with_it_on_check_too_and_are_clean(self):
+        result = fuzz("--seed", "1", "--count", "120", "--targets", "check", LANEWISE_DEVICE="check")
+        self.assertEqual(result.returncode, 0, result.stdout)
+        self.assertIn("check: 120 of 120 kernels pass", result.stdout)
 
     def test_a_device_that_differs_from_the_host_is_reported_with_its_seed(self):
         honest = "v.words[id * 4] += "

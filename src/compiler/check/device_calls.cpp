@@ -51,8 +51,7 @@ llvm::Value* DeviceCalls::site_of(const llvm::Instruction& instruction) {
     const std::vector<Frame> frames = call_chain(instruction);
     FaultSite site{frames.empty() ? user_location(instruction) : frames.front().location, ""};
     for (std::size_t caller = 1; caller < frames.size(); ++caller) {
-        const SourceLocation& location = frames[caller].location;
-        site.what += text(", {}from {}:{}", caller == 1 ? "called " : "", location.file, location.line);
+        site.what += text(", {}from {}", caller == 1 ? "called " : "", to_string(frames[caller].location));
     }
     const auto [known, is_new] = numbers_.try_emplace(to_string(site.location) + site.what, sites_.size() + 1);
     if (is_new) sites_.push_back(std::move(site));

@@ -144,7 +144,7 @@ void matvec(Group<T.threads> group, ProjectionShape shape, Slice<const float> we
             Slice<const float> bias, Slice<const float> table, Slice<const Progress> progress, Slice<float> output,
             Slice<float> state) {
     if constexpr (T.is_webgpu) {
-        target::only<target::Feature::wgsl>();
+        target::only<target::Feature::wgsl, target::Feature::check>();
     } else {
         target::only<target::Feature::ptx, target::Feature::cpu>();
     }
