@@ -1,5 +1,5 @@
 set(LANEWISE_TARGETS "" CACHE STRING
-    "Targets that kernels are built for, from sm_75 sm_80 sm_90 sm_90a cpu avx2 avx512 wgsl; empty for all")
+    "Targets that kernels are built for, from sm_75 sm_80 sm_90 sm_90a cpu avx2 avx512 wgsl check; default, or empty, for all but check")
 
 # lanewise_add_kernels(TARGET files...) adds files that launch kernels to TARGET, and builds them with lanewise-cc.
 #

@@ -1,3 +1,5 @@
+include(${PROJECT_SOURCE_DIR}/cmake/check_images.cmake)
+
 foreach(name cublas_product group_sum matrix_product two_layer vector_add)
     add_executable(${name})
     lanewise_add_kernels(${name} ${name}.cpp)

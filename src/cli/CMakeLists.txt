@@ -7,6 +7,7 @@ file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 file(GLOB kernel_sources CONFIGURE_DEPENDS bench/*.cpp doctor/trial.cpp)
 list(REMOVE_ITEM sources ${kernel_sources})
 add_executable(lanewise ${sources})
+include(${PROJECT_SOURCE_DIR}/cmake/check_images.cmake)
 lanewise_add_kernels(lanewise ${kernel_sources})
 target_link_libraries(lanewise PRIVATE
     lanewise_core lanewise_engine lanewise_formats lanewise_gfx lanewise_hub lanewise_scene lanewise_tokenizer

@@ -56,7 +56,8 @@ std::vector<std::string_view> features_of(const DeviceInfo& device) {
     add("sm_90", device.compute_capability >= 90);
     add("sm_90a", device.compute_capability == 90);
     add("wgsl", device.kind == DeviceKind::webgpu);
-    add("cpu", device.kind == DeviceKind::cpu);
+    add("cpu", device.kind == DeviceKind::cpu || device.kind == DeviceKind::check);
+    add("check", device.kind == DeviceKind::check);
     add("avx2", level >= detail::CpuLevel::avx2);
     add("avx512", level >= detail::CpuLevel::avx512);
     add("double", device.kind != DeviceKind::webgpu);

@@ -24,7 +24,7 @@ Command run_command() {
     const auto settings = std::make_shared<RunSettings>();
     const std::vector<Option> options{
         {.names = "--device",
-         .help = "The program's default device: cuda[:N], webgpu[:N] or cpu",
+         .help = "The program's default device: cuda[:N], webgpu[:N], cpu or check",
          .value = &settings->device},
         {.names = "ARGS", .help = "The program's arguments, after --", .value = &settings->arguments},
     };
