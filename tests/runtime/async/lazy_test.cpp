@@ -41,6 +41,19 @@ TEST_CASE("uploads, launches, copies and reads compose") {
     CHECK(pinned.span()[1] == 0);
 }
 
+TEST_CASE("a launch takes an extent, and a shaped buffer that is not yet made") {
+    const Device device = GENERATE(every_device());
+    const Extent<2> extent{2, 3};
+    const LazyWords words = lazy::alloc<std::uint32_t>(device, 6);
+    const auto matrix = words.then([=](const auto& buffer) { return lazy::value(shaped(buffer, extent)); });
+    const auto number = [](Point<2> at, Disjoint<std::uint32_t> out) {
+        const auto [y, x] = at;
+        out[at] = y * 10 + x;
+    };
+    CHECK(must(lazy::launch(device, extent, number, matrix).then(lazy::read(words)).wait()) ==
+          Words{0, 1, 2, 10, 11, 12});
+}
+
 TEST_CASE("an operation keeps its buffers alive, and one that is dropped unrun does nothing") {
     const Device device = GENERATE(every_device());
     auto buffer = must(device.upload(Words{1}));

@@ -114,7 +114,7 @@ TEST_CASE_METHOD(OnMockCard, "the log is fetched only after a launch that prints
     stream = {};
     must(device.stream().wait());
     // The buffer waits for its stream's work, which the mock runs only on demand.
-    detail::Internals::of(device).dropped().drain();
+    must(device.trim());
     CHECK(card.device_blocks.size() == blocks - 1);
 }
 
