@@ -25,6 +25,8 @@ public:
     [[nodiscard]] const std::string& name() const { return name_; }
     /// Keeps the bytes mapped for as long as it lives.
     [[nodiscard]] const std::shared_ptr<const void>& owner() const { return owner_; }
+    /// Stops counting the pages read so far as this process's memory. They come back from the page cache if touched.
+    void release_pages() const;
 
 private:
     std::string name_;

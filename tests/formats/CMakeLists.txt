@@ -3,3 +3,4 @@ lanewise_add_test(formats
     LIBRARIES lanewise_formats)
 
 add_subdirectory(scene)
+add_subdirectory(fuzz)

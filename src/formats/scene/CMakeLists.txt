@@ -10,7 +10,7 @@ find_package(ZLIB REQUIRED)
 
 # Each folder is compiled as one file.
 set(sources)
-foreach(folder gltf image scene)
+foreach(folder gltf image obj scene)
     file(GLOB files CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/src/formats/${folder}/*.cpp)
     set_source_files_properties(${files} PROPERTIES UNITY_GROUP ${folder})
     list(APPEND sources ${files})

@@ -65,6 +65,14 @@ Result<std::filesystem::path> LinkedFiles::resolve(std::string_view path) const 
     return real;
 }
 
+bool LinkedFiles::may_read(const std::filesystem::path& path) const {
+    if (!folder_) return false;
+    std::error_code error;
+    const std::filesystem::path folder = std::filesystem::canonical(*folder_ / ".", error);
+    const std::filesystem::path real = std::filesystem::canonical(folder / path, error);
+    return !error && (allow_outside_ || lies_within(real, folder));
+}
+
 Result<MappedFile> LinkedFiles::open(std::string_view path) {
     const std::filesystem::path real = LW_TRY(resolve(path));
     if (const auto known = opened_.find(real); known != opened_.end()) return known->second;

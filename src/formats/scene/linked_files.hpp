@@ -23,6 +23,10 @@ public:
     /// Tries it percent-decoded, then as written, and then each with its backslashes as slashes.
     Result<MappedFile> open_uri(std::string_view uri);
 
+    [[nodiscard]] const std::optional<std::filesystem::path>& folder() const { return folder_; }
+    /// Whether a file or a folder, by its path from the scene's, exists and is not out of bounds.
+    [[nodiscard]] bool may_read(const std::filesystem::path& path) const;
+
 private:
     [[nodiscard]] Result<std::filesystem::path> resolve(std::string_view path) const;
 

@@ -1,6 +1,7 @@
 #include "formats/scene/scene_builder.hpp"
 
 #include "formats/scene/parallel.hpp"
+#include "formats/scene/tangents.hpp"
 #include "message/message.hpp"
 
 #include <algorithm>
@@ -96,6 +97,7 @@ Result<Scene> SceneBuilder::finish() && {
     if (!pose) return failure(ErrorKind::bad_data, "{}: {}", file, pose.error().message());
     LW_TRY(check_drawn_size(scene, file, options_.max_drawn_vertices));
     LW_TRY(check_finite_places(*pose, file));
+    LW_TRY(add_missing_tangents(*this));
     if (warnings_left_out_ > 0) scene.warnings.push_back(text("{}: and {} more warnings", file, warnings_left_out_));
     return std::move(scene);
 }

@@ -20,7 +20,8 @@ public:
           files(std::move(folder), options.allow_outside_files, budget),
           options_(options) {}
 
-    const std::string file;  ///< What errors and warnings begin with.
+    const std::string file;              ///< What errors and warnings begin with.
+    const MappedFile* source = nullptr;  ///< Null for a scene in memory.
     Budget budget;
     LinkedFiles files;
     Scene scene;
@@ -35,7 +36,7 @@ public:
     /// Decodes them side by side. A reader calls it last, while the images' bytes are still alive.
     Result<void> decode_images();
 
-    /// Checks the structure, and how much the scene draws.
+    /// Checks the structure, and how much the scene draws, and adds the tangents that it lacks.
     Result<Scene> finish() &&;
 
 private:

@@ -19,6 +19,7 @@ struct SceneFormat {
 };
 
 extern const SceneFormat gltf_format;
+extern const SceneFormat obj_format;
 
 /// Null if no format knows the bytes.
 const SceneFormat* find_scene_format(std::string_view contents);

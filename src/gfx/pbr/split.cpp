@@ -1,36 +1,10 @@
 #include "gfx/pbr/split.hpp"
 
-#include <algorithm>
+#include "formats/scene/gather.hpp"
+
 #include <limits>
 
 namespace lanewise::gfx {
-namespace {
-
-/// `whole` with only `vertices`, in that order.
-Primitive part_of(Primitive whole, const std::vector<std::uint32_t>& vertices) {
-    const auto gather = [&]<class T>(SharedArray<T>& array) {
-        if (array.empty()) return;
-        std::vector<T> kept(vertices.size());
-        std::ranges::transform(vertices, kept.begin(), [&](std::uint32_t vertex) { return array[vertex]; });
-        array = std::move(kept);
-    };
-    const auto gather_floats = [&](auto& source) {
-        gather(source.positions);
-        gather(source.normals);
-        gather(source.tangents);
-        gather(source.colours);
-        std::ranges::for_each(source.uvs, gather);
-    };
-    gather_floats(whole);
-    std::ranges::for_each(whole.targets, gather_floats);
-    for (JointSet& set : whole.joint_sets) {
-        gather(set.joints);
-        gather(set.weights);
-    }
-    return whole;
-}
-
-}  // namespace
 
 std::size_t corners_of(PrimitiveMode mode) {
     if (mode == PrimitiveMode::points) return 1;
@@ -58,7 +32,7 @@ std::vector<Primitive> split(const Primitive& list, std::size_t most_vertices, s
             }
         }
         for (const std::uint32_t vertex : vertices) place_in_part[vertex] = absent;
-        parts.push_back(part_of(list, vertices));
+        parts.push_back(formats::with_vertices(list, vertices));
         if (!list.indices.empty()) parts.back().indices = std::move(indices);
     }
     return parts;
