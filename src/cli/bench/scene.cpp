@@ -24,6 +24,7 @@ constexpr std::uint32_t row_triangles = 2 * grid_columns;
 struct SceneSettings {
     std::uint32_t triangles = 10'000'000;
     std::uint32_t nodes = 10'000;
+    bool obj = false;
 };
 
 struct GridVertex {
@@ -80,6 +81,27 @@ Result<std::size_t> write_grid(const std::filesystem::path& path, std::uint32_t 
     return binary_bytes;
 }
 
+/// The same grid as text.
+Result<std::size_t> write_obj_grid(const std::filesystem::path& path, std::uint32_t rows) {
+    formats::AtomicFile file = LW_TRY(formats::AtomicFile::create(path));
+    for (std::uint32_t row = 0; row <= rows; ++row) {
+        std::string lines;
+        for (std::uint32_t column = 0; column <= grid_columns; ++column) {
+            lines += text("v {0}.000000 {1}.000000 0.000000\nvt {0}.000000 {1}.000000\nvn 0.0000 0.0000 1.0000\n",
+                          column, row);
+        }
+        for (std::uint32_t column = 0; row > 0 && column < grid_columns; ++column) {
+            const std::uint32_t high = row * (grid_columns + 1) + column + 1;
+            const std::uint32_t low = high - grid_columns - 1;
+            lines += text("f {0}/{0}/{0} {1}/{1}/{1} {2}/{2}/{2}\nf {2}/{2}/{2} {1}/{1}/{1} {3}/{3}/{3}\n", low,
+                          low + 1, high, high + 1);
+        }
+        LW_TRY(file.write(std::as_bytes(std::span(lines))));
+    }
+    LW_TRY(file.commit());
+    return std::size_t{rows + 1} * (grid_columns + 1) * sizeof(GridVertex) + std::size_t{rows} * row_triangles * 12;
+}
+
 template <class Work>
 Result<double> median_seconds(std::size_t runs, const Work& work) {
     std::vector<double> seconds;
@@ -93,9 +115,9 @@ Result<double> median_seconds(std::size_t runs, const Work& work) {
 }
 
 /// The peak is the whole process's, mapped files included, so sizes must be measured in rising order.
-Result<void> measure_loading(const ScratchFolder& folder, std::uint32_t rows) {
-    const std::filesystem::path path = folder / "grid.glb";
-    const auto decoded = static_cast<double>(LW_TRY(write_grid(path, rows)));
+Result<void> measure_loading(const ScratchFolder& folder, std::uint32_t rows, bool obj) {
+    const std::filesystem::path path = folder / "grid";
+    const auto decoded = static_cast<double>(LW_TRY(obj ? write_obj_grid(path, rows) : write_grid(path, rows)));
     const std::uint64_t triangles = std::uint64_t{rows} * row_triangles;
     const double seconds = LW_TRY(median_seconds(5, [&](std::size_t) -> Result<void> {
         const Scene scene = LW_TRY(load_scene(path));
@@ -162,7 +184,7 @@ Result<void> measure(const SceneSettings& settings) {
     const ScratchFolder folder = LW_TRY(ScratchFolder::create());
     std::puts(" triangles   load ms  ns/triangle  decoded MB  peak MB  peak/decoded");
     for (const std::uint32_t divisor : {10, 5, 2, 1}) {
-        LW_TRY(measure_loading(folder, settings.triangles / divisor / row_triangles));
+        LW_TRY(measure_loading(folder, settings.triangles / divisor / row_triangles, settings.obj));
     }
     return measure_posing(settings.nodes);
 }
@@ -173,8 +195,9 @@ Command bench_scene_command() {
     const auto settings = std::make_shared<SceneSettings>();
     return {
         .name = "bench scene",
-        .help = "Measure the time and memory of loading generated GLB files, and the time of posing",
+        .help = "Measure the time and memory of loading generated files, and the time of posing",
         .options = {{.names = "--triangles", .help = "In the largest of four files", .value = &settings->triangles},
+                    {.names = "--obj", .help = "Load OBJ files, and not GLB", .value = &settings->obj},
                     {.names = "--nodes", .help = "In the scene that is posed", .value = &settings->nodes}},
         .run = [settings] { return measure(*settings); },
     };
