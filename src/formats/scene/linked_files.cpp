@@ -52,7 +52,7 @@ Result<std::filesystem::path> LinkedFiles::resolve(std::string_view path) const 
     const std::filesystem::path folder = std::filesystem::canonical(folder_->empty() ? "." : *folder_, error);
     if (error) return missing(error.message());
 
-    const std::filesystem::path real = std::filesystem::canonical(folder / path, error);
+    std::filesystem::path real = std::filesystem::canonical(folder / path, error);
     // An absent file is judged by its spelling, so that a path with `..` does not tell what exists outside.
     if (!allow_outside_ && !lies_within(error ? (folder / path).lexically_normal() : real, folder)) {
         return failure(ErrorKind::invalid_argument,
@@ -69,7 +69,7 @@ bool LinkedFiles::may_read(const std::filesystem::path& path) const {
     if (!folder_) return false;
     std::error_code error;
     const std::filesystem::path folder = std::filesystem::canonical(*folder_ / ".", error);
-    const std::filesystem::path real = std::filesystem::canonical(folder / path, error);
+    std::filesystem::path real = std::filesystem::canonical(folder / path, error);
     return !error && (allow_outside_ || lies_within(real, folder));
 }
 
