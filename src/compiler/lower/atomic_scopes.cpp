@@ -2,6 +2,7 @@
 
 #include "compiler/placeholder.hpp"
 
+#include <llvm/IR/Constants.h>
 #include <llvm/IR/InstIterator.h>
 
 namespace lanewise::compiler {
