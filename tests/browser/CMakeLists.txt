@@ -2,7 +2,9 @@ find_package(Python3 3.11 REQUIRED COMPONENTS Interpreter)
 
 add_executable(complete_images complete_images.cpp)
 target_link_libraries(complete_images PRIVATE lanewise_wgsl_interface)
-set_target_properties(complete_images PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+add_executable(scene_shaders scene_shaders.cpp)
+target_link_libraries(scene_shaders PRIVATE lanewise_gfx)
+set_target_properties(complete_images scene_shaders PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 
 add_test(NAME browser COMMAND Python3::Interpreter -B -m unittest --verbose tint_test
     WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})

@@ -1,11 +1,12 @@
-"""Every WGSL kernel must also satisfy Tint, which is stricter than wgpu-native's compiler."""
+"""Every WGSL kernel and shader must also satisfy Tint, which is stricter than wgpu-native's compiler."""
 
+import subprocess
 import tempfile
 import unittest
 from pathlib import Path
 
 from chromium import find_browser, tint_complaints
-from harness import BUILD, LANEWISE, SHARED
+from harness import BUILD, LANEWISE, ROOT, SHARED
 from kernels import program
 from ptx_test import is_binary
 from wgsl_images import browser_modules, images_from, images_in
@@ -36,6 +37,13 @@ def generated_modules():
         return browser_modules("the fuzzer", images_from(source))
 
 
+def drawing_modules():
+    sources = subprocess.check_output(BUILD / "tests/browser/scene_shaders", text=True).split("\0")[:-1]
+    modules = {f"scene shader {number}": source for number, source in enumerate(sources)}
+    shaders = ROOT / "src/gfx/shaders"
+    return modules | {"mipmap": (shaders / "full_screen.wgsl").read_text() + (shaders / "mipmap.wgsl").read_text()}
+
+
 class Tint(unittest.TestCase):
     @classmethod
     def setUpClass(cls):
@@ -46,6 +54,7 @@ class Tint(unittest.TestCase):
         cls.modules = {
             "divergent": {"divergent": DIVERGENT_BARRIER},
             "built": built_modules(),
+            "drawing": drawing_modules(),
             "generated": generated_modules(),
         }
         cls.acceptance = sorted(SHARED.glob("acceptance/runs/*.cpp"))
@@ -68,6 +77,9 @@ class Tint(unittest.TestCase):
         for binary in (LANEWISE, BUILD / "examples/vector_add", BUILD / "examples/group_sum"):
             self.assertTrue(images_in(binary), f"found no WGSL in {binary}")
         self.assert_valid("built")
+
+    def test_the_renderers_shaders_are_valid(self):
+        self.assert_valid("drawing")
 
     def test_generated_kernels_are_valid(self):
         self.assertGreaterEqual(len(self.modules["generated"]), len(FUZZER_SEEDS))

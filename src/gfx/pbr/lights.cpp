@@ -1,7 +1,6 @@
 #include "gfx/pbr/lights.hpp"
 
 #include "gfx/pbr/projection.hpp"
-#include "message/message.hpp"
 
 #include <algorithm>
 
@@ -54,10 +53,6 @@ Result<Lights> Lights::create(const Device& device, const Pose& pose, bool with_
     for (const std::uint32_t node : pose.shown_nodes()) {
         const std::optional<std::uint32_t> index = scene.nodes[node].light;
         if (!index) continue;
-        if (*index >= scene.lights.size()) {
-            return failure(ErrorKind::invalid_argument, "node {} has light {}, and the scene has {}", node, *index,
-                           scene.lights.size());
-        }
         std::uint32_t count = maps_needed(scene.lights[*index]);
         if (!with_shadows || maps + count > most_shadow_maps) count = 0;
         lights.nodes_.push_back(node);

@@ -74,10 +74,6 @@ private:
     }
 
     Result<void> add_primitive(const Primitive& primitive, bool has_skin) {
-        if (primitive.material >= scene_.materials.size()) {
-            return failure(ErrorKind::invalid_argument, "it uses material {}, and the scene has {}",
-                           *primitive.material, scene_.materials.size());
-        }
         const bool has_surface = primitive.mode >= PrimitiveMode::triangles || !primitive.normals.empty();
         const MaterialPlan material =
             plan_material(primitive.material ? scene_.materials[*primitive.material] : Material{}, has_surface);

@@ -16,23 +16,12 @@ std::vector<T> chosen(const std::vector<T>& sets, const std::vector<std::uint32_
     return kept;
 }
 
-Result<void> check_arrays(const Primitive& primitive) {
-    const std::size_t count = primitive.positions.size();
-    const auto fit = [&](const auto&... arrays) { return ((arrays.empty() || arrays.size() == count) && ...); };
-    const auto target_fits = [&](const MorphTarget& target) {
-        return fit(target.positions, target.normals, target.tangents, target.colours) &&
-               std::ranges::all_of(target.uvs, fit);
-    };
-    if (!fit(primitive.normals, primitive.tangents, primitive.colours) || !std::ranges::all_of(primitive.uvs, fit) ||
-        !std::ranges::all_of(primitive.joint_sets, [&](const JointSet& set) { return fit(set.joints, set.weights); }) ||
-        !std::ranges::all_of(primitive.targets, target_fits)) {
-        return failure(ErrorKind::invalid_argument, "an attribute is not as long as its {} positions", count);
-    }
-    if (const std::uint32_t highest = primitive.indices.empty() ? 0 : std::ranges::max(primitive.indices);
-        !primitive.indices.empty() && highest >= count) {
-        return failure(ErrorKind::invalid_argument, "an index is {}, and there are {} positions", highest, count);
-    }
-    return {};
+Result<void> check_indices(const Primitive& primitive) {
+    if (primitive.indices.empty()) return {};
+    const std::uint32_t highest = std::ranges::max(primitive.indices);
+    if (highest < primitive.positions.size()) return {};
+    return failure(ErrorKind::invalid_argument, "an index is {}, and there are {} positions", highest,
+                   primitive.positions.size());
 }
 
 /// Where the last attribute that the target moves ends.
@@ -110,7 +99,7 @@ void DrawnPrimitive::interleave_targets(std::size_t first, std::span<std::uint32
 }
 
 Result<DrawnPrimitive> as_drawn(const Primitive& primitive, const MaterialPlan& plan, bool is_skinned) {
-    LW_TRY(check_arrays(primitive));
+    LW_TRY(check_indices(primitive));
     DrawnPrimitive drawn{primitive.as_list()};
     Primitive& list = drawn.primitive;
     const bool has_normal_map =

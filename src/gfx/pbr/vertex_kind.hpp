@@ -48,7 +48,7 @@ struct DrawnPrimitive {
     [[nodiscard]] std::size_t target_words() const { return primitive.targets.size() * kind.morphed_floats; }
 };
 
-/// Refuses a primitive whose arrays differ in length, or whose indices lie outside them.
+/// Refuses indices that are out of range. Needs: Pose::create has accepted the scene, and so all else.
 Result<DrawnPrimitive> as_drawn(const Primitive& primitive, const MaterialPlan& plan, bool is_skinned);
 
 }  // namespace lanewise::gfx
