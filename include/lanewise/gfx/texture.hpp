@@ -53,6 +53,8 @@ struct TextureOptions {
     std::uint32_t layers = 0;  ///< 0 is the least that the shape allows: 1, or 6 for a cube.
     std::uint32_t levels = 1;
     std::uint32_t samples = 1;  ///< 1, or 4 for MSAA.
+
+    bool operator==(const TextureOptions&) const = default;
 };
 
 struct UploadOptions {

@@ -11,15 +11,14 @@ class Canvas {
 public:
     /// A pass with no draws yet.
     Result<Pass> begin(const Device& device, const Texture& target, std::uint32_t samples, Colour clear) {
-        const TextureOptions& wanted = target.info();
-        if (!depth_ || wanted.width != size_.width || wanted.height != size_.height || wanted.format != size_.format) {
+        const TextureOptions& info = target.info();
+        TextureOptions wanted{.width = info.width, .height = info.height, .format = info.format, .samples = samples};
+        if (!depth_ || wanted != made_for_) {
             *this = {};
-            TextureOptions options{
-                .width = wanted.width, .height = wanted.height, .format = wanted.format, .samples = samples};
-            if (samples > 1) samples_ = LW_TRY(Texture::create(device, options));
-            options.format = depth_format;
-            depth_ = LW_TRY(Texture::create(device, options));
-            size_ = wanted;
+            made_for_ = wanted;
+            if (samples > 1) samples_ = LW_TRY(Texture::create(device, wanted));
+            wanted.format = depth_format;
+            depth_ = LW_TRY(Texture::create(device, wanted));
         }
         const ColourTarget colour =
             samples_ ? ColourTarget{samples_, clear, target, false} : ColourTarget{target, clear};
@@ -27,7 +26,7 @@ public:
     }
 
 private:
-    TextureOptions size_;
+    TextureOptions made_for_;
     Texture samples_;
     Texture depth_;
 };

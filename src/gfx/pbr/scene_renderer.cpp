@@ -47,9 +47,40 @@ public:
           shown_nodes_(pose.shown_nodes().begin(), pose.shown_nodes().end()),
           samples_(samples) {}
 
-    [[nodiscard]] const Device& device() const { return resources_.device; }
-
     Result<void> draw(const Pose& pose, const Texture& target, const FrameOptions& options) {
+        return draw_frame(pose, target, options, samples_);
+    }
+
+    Result<Texture> draw_picture(const Pose& pose, std::uint32_t width, std::uint32_t height,
+                                 const FrameOptions& options) {
+        if (!is_faster_supersampled(pose, width, height)) {
+            Texture target = LW_TRY(Texture::create(device(), {width, height}));
+            LW_TRY(draw(pose, target, options));
+            return target;
+        }
+        const Texture doubled =
+            LW_TRY(Texture::create(device(), {.width = 2 * width, .height = 2 * height, .levels = 2}));
+        LW_TRY(draw_frame(pose, LW_TRY(doubled.level(0)), options, 1));
+        LW_TRY(doubled.generate_mipmaps(device().stream()));
+        return doubled.level(1);
+    }
+
+private:
+    [[nodiscard]] const Device& device() const { return resources_.device; }
+    [[nodiscard]] const Batch& batch_of(const Run& run) const { return resources_.stage.batches[run.batch]; }
+
+    /// Lavapipe's MSAA is slow on triangles of a pixel or so: a million of them take six times as long as they do at
+    /// twice the width and height without it. Points and lines would fade at that size.
+    [[nodiscard]] bool is_faster_supersampled(const Pose& pose, std::uint32_t width, std::uint32_t height) const {
+        const auto has_area = [](const Batch& batch) { return batch.topology == Topology::triangles; };
+        return samples_ > 1 && device().info().is_software && std::min(width, height) > 0 &&
+               std::max(width, height) <= max_texture_side(device()) / 2 &&
+               std::ranges::all_of(resources_.stage.batches, has_area) &&
+               pose.triangle_count() > std::max<std::uint64_t>(std::uint64_t{width} * height / 8, 100'000);
+    }
+
+    Result<void> draw_frame(const Pose& pose, const Texture& target, const FrameOptions& options,
+                            std::uint32_t samples) {
         LW_TRY(check(pose, target));
         const TextureOptions& size = target.info();
         const float aspect = static_cast<float>(size.width) / static_cast<float>(size.height);
@@ -68,13 +99,10 @@ public:
                           .environment_intensity = options.environment_intensity * options.exposure,
                           .light_count = static_cast<std::uint32_t>(resources_.lights.records.values.size())}));
         const std::vector<Run> runs = resources_.instances.runs(resources_.stage, Frustum(camera.to_clip));
-        LW_TRY(draw_backdrop(runs, std::max(size.width, size.height), options.background));
-        const Output output{size.format, samples_, options.tone_mapping == ToneMapping::pbr_neutral};
+        LW_TRY(draw_backdrop(runs, std::max(size.width, size.height), samples, options.background));
+        const Output output{size.format, samples, options.tone_mapping == ToneMapping::pbr_neutral};
         return draw_runs(canvas_, target, output, runs, options.background);
     }
-
-private:
-    [[nodiscard]] const Batch& batch_of(const Run& run) const { return resources_.stage.batches[run.batch]; }
 
     Result<void> check(const Pose& pose, const Texture& target) const {
         if (&pose.scene() != &scene_ || !std::ranges::equal(pose.shown_nodes(), shown_nodes_)) {
@@ -110,7 +138,7 @@ private:
     }
 
     /// Its mipmaps are the blur of rough glass.
-    Result<void> draw_backdrop(const std::vector<Run>& runs, std::uint32_t longest,
+    Result<void> draw_backdrop(const std::vector<Run>& runs, std::uint32_t longest, std::uint32_t samples,
                                const std::optional<Colour>& background) {
         const auto is_glass = [&](const Run& run) { return batch_of(run).material.transmission; };
         if (std::ranges::none_of(runs, is_glass)) return {};
@@ -123,14 +151,14 @@ private:
         std::vector<Run> behind = runs;
         std::erase_if(behind, is_glass);
         const Texture first_level = LW_TRY(resources_.backdrop.level(0));
-        LW_TRY(draw_runs(backdrop_canvas_, first_level, {backdrop_format, samples_}, behind, background));
+        LW_TRY(draw_runs(backdrop_canvas_, first_level, {backdrop_format, samples}, behind, background));
         return resources_.backdrop.generate_mipmaps(device().stream());
     }
 
     Result<void> draw_runs(Canvas& canvas, const Texture& target, const Output& output, std::span<const Run> runs,
                            const std::optional<Colour>& background) {
-        Pass pass =
-            LW_TRY(canvas.begin(device(), target, samples_, stored_background(background.value_or(Colour{}), output)));
+        Pass pass = LW_TRY(
+            canvas.begin(device(), target, output.samples, stored_background(background.value_or(Colour{}), output)));
         const auto blended =
             std::ranges::partition_point(runs, [&](const Run& run) { return batch_of(run).layer != Layer::blended; });
         LW_TRY(lists_.add({runs.begin(), blended}, output, pass.draws));
@@ -175,8 +203,7 @@ Result<void> SceneRenderer::draw(const Pose& pose, const Texture& target, const 
 Result<Image> SceneRenderer::picture(const Pose& pose, std::uint32_t width, std::uint32_t height,
                                      const FrameOptions& options) {
     if (!state_) return failure(ErrorKind::invalid_argument, "picture: the renderer was moved from");
-    const Texture target = LW_TRY(Texture::create(state_->device(), {width, height}));
-    LW_TRY(state_->draw(pose, target, options));
+    const Texture target = LW_TRY(state_->draw_picture(pose, width, height, options));
     Image image = LW_TRY(target.read_image());
     if (options.background && options.background->alpha < 1) divide_by_alpha(image);
     return image;

@@ -49,6 +49,8 @@ TEST_CASE("one renderer gives sRGB in targets of any 8-bit format and size, and 
 TEST_CASE("on a clear background an edge keeps its colour, with its coverage as alpha", "[pbr]") {
     Scene scene;
     add(scene, square(1.5F), unlit({0.5F, 0.2F, 0, 1}));
+    // With so many triangles, though out of sight, a software adapter takes its samples another way.
+    if (GENERATE(false, true)) add(scene, {.positions = std::vector<Vector3>(400'000)}, unlit({}), {{99, 0, 0}});
     const Pose pose = must(Pose::create(scene));
     auto renderer = must(gfx::SceneRenderer::create(webgpu_device(), pose, {.environment = studio()}));
     const Image image = must(renderer.picture(pose, 8, 4, {Shot{}.view(), gfx::Colour{1, 1, 1, 0}}));
