@@ -198,6 +198,18 @@ TEST_CASE("optimisation neither invents a read nor moves it to another line", "[
     expect_report(merged.outcome, source, {"racing arm", "after the arms"}, {"a race"});
 }
 
+TEST_CASE("stores through one pointer in the arms of a branch keep their lines", "[check]") {
+    const Run result = run(2, 16, [](Index i, Slice<Word> x) {
+        Word* first = x.unchecked().data();
+        if (i == 1) {
+            *first = x[9] + 1;  // <one arm>
+        } else {
+            *first = x[10] * 3;  // <the other>
+        }
+    });
+    expect_report(result.outcome, source, {"one arm", "the other"}, {"a race"});
+}
+
 TEST_CASE("one report holds each distinct race", "[check]") {
     const Run result = run(1000, 2, [](Index i, Slice<Word> x) {
         x[0] = i;  // <first>

@@ -1,9 +1,12 @@
 #include "compiler/check/device_calls.hpp"
 
+#include "compiler/check/pin_accesses.hpp"
 #include "compiler/location.hpp"
 #include "message/message.hpp"
 
+#include <llvm/ADT/DepthFirstIterator.h>
 #include <llvm/ADT/SmallVectorExtras.h>
+#include <llvm/IR/CFG.h>
 
 #include <bit>
 
@@ -11,10 +14,23 @@ namespace lanewise::compiler::check {
 
 using interface::ThreadState;
 
+namespace {
+
+/// The instruction's own, or where its whole block has lost its lines, those of the nearest block before.
+std::vector<Frame> nearest_frames(const llvm::Instruction& instruction) {
+    for (const llvm::BasicBlock* block : llvm::inverse_depth_first(instruction.getParent())) {
+        std::vector<Frame> frames = call_chain(block == instruction.getParent() ? instruction : block->back());
+        if (!frames.empty()) return frames;
+    }
+    return {{user_location(instruction), ""}};
+}
+
+}  // namespace
+
 llvm::Value* DeviceCalls::access(llvm::Instruction& at, llvm::Value* address, llvm::Value* bytes, llvm::Value* object,
                                  interface::Manner manner) {
     return call(at, offsetof(ThreadState, access), address->getType(),
-                {address, bytes, object, site_of(at), word(std::bit_cast<std::uint32_t>(manner))});
+                {address, bytes, object, site_of_access(at), word(std::bit_cast<std::uint32_t>(manner))});
 }
 
 void DeviceCalls::fence(llvm::Instruction& at, interface::Manner manner) {
@@ -47,9 +63,23 @@ llvm::Value* DeviceCalls::call(llvm::Instruction& at, std::size_t offset, llvm::
     return llvm::IRBuilder<>(&at).CreateCall(llvm::FunctionType::get(result, types, false), function, values);
 }
 
+/// InstCombine turns a store in each arm of a branch into one store after it. Its site then depends on the arm taken.
+llvm::Value* DeviceCalls::site_of_access(llvm::Instruction& access) {
+    auto* value = llvm::isa<llvm::StoreInst>(access) ? llvm::dyn_cast<llvm::PHINode>(access.getOperand(0)) : nullptr;
+    if (value == nullptr || has_line(access)) return site_of(access);
+    auto* site = llvm::PHINode::Create(word(0)->getType(), value->getNumIncomingValues(), "", value->getIterator());
+    for (const llvm::Use& incoming : value->incoming_values()) {
+        llvm::BasicBlock* arm = value->getIncomingBlock(incoming);
+        const auto* source = llvm::dyn_cast<llvm::Instruction>(incoming);
+        const bool is_from_arm = source != nullptr && source->getParent() == arm && has_line(*source);
+        site->addIncoming(site_of(is_from_arm ? *source : arm->back()), arm);
+    }
+    return site;
+}
+
 llvm::Value* DeviceCalls::site_of(const llvm::Instruction& instruction) {
-    const std::vector<Frame> frames = call_chain(instruction);
-    FaultSite site{frames.empty() ? user_location(instruction) : frames.front().location, ""};
+    const std::vector<Frame> frames = nearest_frames(instruction);
+    FaultSite site{frames.front().location, ""};
     for (std::size_t caller = 1; caller < frames.size(); ++caller) {
         site.what += text(", {}from {}", caller == 1 ? "called " : "", to_string(frames[caller].location));
     }

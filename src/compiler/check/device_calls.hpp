@@ -30,6 +30,7 @@ public:
 private:
     llvm::Value* call(llvm::Instruction& at, std::size_t offset, llvm::Type* result,
                       llvm::ArrayRef<llvm::Value*> arguments);
+    llvm::Value* site_of_access(llvm::Instruction& access);
     llvm::Value* site_of(const llvm::Instruction& instruction);
     llvm::Value* word(std::uint32_t value);
 

@@ -13,10 +13,6 @@ namespace {
 
 constexpr llvm::StringRef padding_mark = "lanewise.padding";
 
-bool has_line(const llvm::Instruction& instruction) {
-    return instruction.getDebugLoc() && instruction.getDebugLoc().getLine() != 0;
-}
-
 bool is_private(const llvm::Value* address) {
     return llvm::isa<llvm::AllocaInst, llvm::Argument>(llvm::getUnderlyingObject(address, 0));
 }
@@ -82,13 +78,18 @@ void pin_accesses(llvm::Function& entry) {
             mark_padding(*load, load->getPointerOperand());
             load->setVolatile(true);
         } else if (auto* store = llvm::dyn_cast<llvm::StoreInst>(access)) {
-            borrow_line_of_address(*store);
+            // The lines of a store that was made of two are those of its values, which DeviceCalls finds.
+            if (!llvm::isa<llvm::PHINode>(store->getValueOperand())) borrow_line_of_address(*store);
             if (!is_private(store->getPointerOperand())) store->setVolatile(true);
         } else if (auto* copy = llvm::dyn_cast<llvm::MemTransferInst>(access)) {
             mark_padding(*copy, copy->getRawSource());
             if (!is_private(copy->getRawSource())) copy->setVolatile(llvm::ConstantInt::getTrue(entry.getContext()));
         }
     }
+}
+
+bool has_line(const llvm::Instruction& instruction) {
+    return instruction.getDebugLoc() && instruction.getDebugLoc().getLine() != 0;
 }
 
 bool may_be_padding(const llvm::Instruction& access) { return access.hasMetadata(padding_mark); }

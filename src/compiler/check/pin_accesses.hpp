@@ -10,6 +10,9 @@ namespace lanewise::compiler::check {
 /// another address in each subscript of a Slice.
 void pin_accesses(llvm::Function& entry);
 
+/// False for an instruction that LLVM has made out of several on different lines.
+bool has_line(const llvm::Instruction& instruction);
+
 /// Whether `access` is a piece of the copy of a struct, and may hold nothing but padding.
 bool may_be_padding(const llvm::Instruction& access);
 

@@ -214,15 +214,16 @@ void MemoryChecker::report_race(const Access& access, const Conflict& conflict, 
 std::string MemoryChecker::describe_place(const Region& region, std::int64_t offset, std::uint64_t bytes) {
     // A wild address may lie at either end of the range of numbers.
     const auto last = static_cast<std::int64_t>(static_cast<std::uint64_t>(offset) + bytes - 1);
-    if (region.view != nullptr && region.view->position != 0 && region.bytes != 0) {
+    if (region.view != nullptr && region.view->position != 0) {
+        if (region.bytes == 0) return text("argument {}, which is empty", region.view->position);
         const auto element_of = [size = static_cast<std::int64_t>(region.bytes / region.view->count)](std::int64_t at) {
             return at / size - (at % size < 0 ? 1 : 0);
         };
         return text("{} of argument {}, which has {}", describe_range("element", element_of(offset), element_of(last)),
                     region.view->position, region.view->count);
     }
-    constexpr const char* names[] = {"a view",        "a shared array", "dynamic shared memory",
-                                     "a local array", "a constant",     "the kernel's captures and arguments"};
+    constexpr const char* names[] = {"a device global", "a shared array", "dynamic shared memory",
+                                     "a local array",   "a constant",     "the kernel's captures and arguments"};
     return text("{} of {} of {} bytes", describe_range("byte", offset, last), names[std::to_underlying(region.storage)],
                 region.bytes);
 }
