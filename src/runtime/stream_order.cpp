@@ -6,7 +6,7 @@ namespace lanewise::detail {
 
 Result<Checkpoint> StreamState::add_checkpoint() {
     const std::scoped_lock lock(order_);
-    const Checkpoint checkpoint{issued_.load(), LW_TRY(device.watch(queue_->fence()))};
+    Checkpoint checkpoint{issued_.load(), LW_TRY(device.watch(queue_->fence()))};
     checkpoints_.add(checkpoint);
     return checkpoint;
 }

@@ -173,7 +173,7 @@ void run_kernel(const std::string& symbol, const MockArguments& arguments) {
 
 Status launch(const LaunchConfig* config, FunctionHandle function, void** parameters, void** /*extra*/) {
     if (config->shared_bytes > function->shared_limit) return Status::invalid_value;
-    in_context([&] { current->shared_bytes.push_back(config->shared_bytes); });
+    if (const std::scoped_lock lock(mutex); current != nullptr) current->shared_bytes.push_back(config->shared_bytes);
     const bool overlapped = config->attribute_count == 1 && config->attributes->value == 1 &&
                             config->attributes->id == LaunchAttributeId::programmatic_stream_serialization;
     return put(config->stream,

@@ -176,9 +176,9 @@ TEST_CASE("threads share results, and each keeps its own fault") {
     const LazyWords shared = advance(device, start, 1).then(start);
     std::array<int, 4> as_expected{};
     {
-        std::vector<std::jthread> threads;
+        std::array<std::jthread, 4> threads;
         for (std::uint32_t thread = 0; thread < as_expected.size(); ++thread) {
-            threads.emplace_back([&, thread] {
+            threads[thread] = std::jthread([&, thread] {
                 for (int pass = 0; pass < 20; ++pass) {
                     const LazyWords own = lazy::alloc<std::uint32_t>(device, 1);
                     const Operation<> work = thread == 0 ? faulting(device, own) : advance(device, own, thread);

@@ -69,11 +69,13 @@ TEST_CASE("a function that throws gives an error") {
 TEST_CASE("the last handle's value is moved, and a shared one that cannot be copied is an error") {
     std::vector<int> values(3);
     const int* elements = values.data();
-    CHECK(std::get<0>(must(when_all(lazy::value(std::move(values))).wait())).data() == elements);
+    const auto [moved] = must(when_all(lazy::value(std::move(values))).wait());
+    CHECK(moved.data() == elements);
 
     Operation<std::unique_ptr<int>> only = lazy::call([] { return std::make_unique<int>(5); });
     expect_error(only.wait(), ErrorKind::invalid_argument, {"cannot be copied", "std::move"});
-    CHECK(*must(std::move(only).wait()) == 5);
+    const std::unique_ptr<int> taken = must(std::move(only).wait());
+    CHECK(*taken == 5);
 }
 
 TEST_CASE("an operation that is empty, or that needs itself, is an error") {
@@ -112,6 +114,7 @@ TEST_CASE("threads that need the same operations share one run of each") {
     for (int pass = 0; pass < 50; ++pass) {
         std::atomic<int> calls = 0;
         std::vector<Operation<int>> shared;
+        shared.reserve(8);
         for (int value = 0; value < 8; ++value) {
             shared.push_back(lazy::call([&calls, value] {
                 ++calls;

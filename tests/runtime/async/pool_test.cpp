@@ -122,9 +122,9 @@ TEST_CASE("threads that allocate and drop on several streams never see each othe
     };
     std::array<Result<int>, 3> wrong;
     {
-        std::vector<std::jthread> threads;
+        std::array<std::jthread, 3> threads;
         for (int thread = 0; thread < 3; ++thread)
-            threads.emplace_back([&, thread] { wrong[thread] = churn(thread + 1); });
+            threads[thread] = std::jthread([&, thread] { wrong[thread] = churn(thread + 1); });
     }
     for (const Result<int>& count : wrong) CHECK(must(count) == 0);
 }
