@@ -27,8 +27,8 @@ TEST_CASE("a barrier that only some threads reach stops its group, and no other"
 
 TEST_CASE("threads at two different barriers do not meet", "[check]") {
     const Run result = run(Groups<64>{1}, 1, [](Group<64> group, Slice<Word>) {
-        if (hidden_parity(group) == 0) {
-            group.barrier();  // <one>
+        if (hidden_parity(group) == 0) {  // NOLINT(bugprone-branch-clone): the two calls are the fault.
+            group.barrier();              // <one>
         } else {
             group.barrier();  // <another>
         }
