@@ -330,5 +330,24 @@ TEST_CASE("on the CPU, a barrier that only some threads reach is a fault", "[gro
     CHECK(must(out.read()).back() == 1);
 }
 
+TEST_CASE("a search that finds nothing and throws still ends, and reaches the barrier", "[group]") {
+    const Device device = GENERATE(every_device());
+    const auto search = [](Group<32> group, Input in, Output out) {
+        Word at = 0;
+        while (at < 32) {
+            if (in[at] == group.local_id() + 1) goto found;
+            ++at;
+        }
+        throw 0;
+    found:
+        group.barrier();
+        out[group.local_id()] = at;
+    };
+    Words input = tabulate(32, [](Word i) { return i + 1; });
+    CHECK(must(run_groups<32>(device, input, search)) == tabulate(32, [](Word i) { return i; }));
+    input[7] = 0;
+    CHECK(error_of(run_groups<32>(device, input, search)).message().contains("an exception was thrown"));
+}
+
 }  // namespace
 }  // namespace lanewise::test

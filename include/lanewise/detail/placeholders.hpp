@@ -116,7 +116,7 @@ inline std::uint32_t lanewise_shared_address(const void* /*element*/) noexcept {
 struct Maker {
     template <class T, class... Values>
     static T make(Values... values) {
-        return T(values...);
+        return T(static_cast<Values&&>(values)...);
     }
 };
 

@@ -3,7 +3,9 @@
 #include "compiler/placeholder.hpp"
 #include "compiler/print/last_words.hpp"
 
+#include <llvm/Analysis/LoopInfo.h>
 #include <llvm/Analysis/ValueTracking.h>
+#include <llvm/IR/Dominators.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
@@ -148,9 +150,54 @@ void divert_to_faults(llvm::BasicBlock& block, const DoomedBlocks& doomed, llvm:
     }
 }
 
+bool holds_collective(const llvm::BasicBlock* block) {
+    return llvm::any_of(*block, [](const llvm::Instruction& instruction) {
+        const auto* call = llvm::dyn_cast<llvm::CallBase>(&instruction);
+        return call != nullptr && call->isConvergent();
+    });
+}
+
+/// A loop whose own test leads to a throw, as a search's does when it finds nothing, would carry on for ever. So once
+/// that test has failed, it leaves by the next of its other ways out.
+void leave_exhausted_loops(llvm::Function& function, const DoomedBlocks& doomed) {
+    const llvm::LoopInfo loops{llvm::DominatorTree(function)};
+    const auto stays = [](const llvm::Loop& loop, llvm::BranchInst& branch, llvm::IRBuilder<>& builder) {
+        builder.SetInsertPoint(&branch);
+        return loop.contains(branch.getSuccessor(0)) ? branch.getCondition() : builder.CreateNot(branch.getCondition());
+    };
+    for (const llvm::Loop* loop : loops.getLoopsInPreorder()) {
+        // Threads must leave such a loop together.
+        if (llvm::any_of(loop->blocks(), holds_collective)) continue;
+        llvm::SmallVector<llvm::Loop::Edge> exits;
+        loop->getExitEdges(exits);
+        llvm::IRBuilder<> builder(function.getContext());
+        llvm::AllocaInst* goes_on = nullptr;
+        for (const auto& [from, to] : exits) {
+            auto* branch = llvm::dyn_cast<llvm::BranchInst>(from->getTerminator());
+            const bool is_own_test = from == loop->getHeader() || loop->isLoopLatch(from);
+            if (branch == nullptr || !is_own_test || doomed.contains(from) || !doomed.contains(to)) continue;
+            if (goes_on == nullptr) {
+                builder.SetInsertPoint(function.getEntryBlock().getFirstInsertionPt());
+                goes_on = builder.CreateAlloca(builder.getInt1Ty());
+                builder.CreateStore(builder.getTrue(), goes_on);
+            }
+            llvm::Value* passed = stays(*loop, *branch, builder);
+            builder.CreateStore(builder.CreateAnd(builder.CreateLoad(builder.getInt1Ty(), goes_on), passed), goes_on);
+        }
+        for (const auto& [from, to] : exits) {
+            auto* branch = llvm::dyn_cast<llvm::BranchInst>(from->getTerminator());
+            if (goes_on == nullptr || branch == nullptr || doomed.contains(to)) continue;
+            llvm::Value* passed = stays(*loop, *branch, builder);
+            if (!loop->contains(branch->getSuccessor(0))) branch->swapSuccessors();
+            branch->setCondition(builder.CreateLogicalAnd(builder.CreateLoad(builder.getInt1Ty(), goes_on), passed));
+        }
+    }
+}
+
 void replace_throws(llvm::Function& function, const PrintingFunctions& printing) {
     DoomedBlocks doomed = find_doomed_blocks(function);
     if (doomed.empty()) return;
+    if (function.isConvergent()) leave_exhausted_loops(function, doomed);
     const LastWords last_words(function, doomed, printing);
     llvm::IRBuilder<> builder(function.getContext());
     if (llvm::CallBase* ending = doomed.lookup(&function.getEntryBlock())) {
