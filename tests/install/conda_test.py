@@ -28,7 +28,16 @@ class CondaPackage(InstallationTest):
         prefix = self.create_environment(scratch)
 
         (record,) = (prefix / "conda-meta").glob("lanewise-*.json")
-        self.check_mentions_no(prefix, json.loads(record.read_text())["files"], BUILD, TOOLS)
+        # These exist here, so using one would go unnoticed below. Paths of sources and headers are only for messages.
+        of_the_build = [
+            BUILD / "bin",
+            BUILD / "lib",
+            TOOLS / "bin/clang",
+            TOOLS / "bin/ptxas",
+            TOOLS / "lib",
+            TOOLS / "nvvm",
+        ]
+        self.check_mentions_no(prefix, json.loads(record.read_text())["files"], *of_the_build)
         for program in ("lanewise", "lanewise-cc"):
             libraries = re.findall(r"(\S+)\.so\S* => (\S+)", self.execute("ldd", prefix / "bin" / program).stdout)
             from_outside = {name for name, path in libraries if not Path(path).is_relative_to(prefix)}
