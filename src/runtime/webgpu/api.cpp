@@ -91,6 +91,7 @@ void Release::operator()(WGPURenderPassEncoder object) const { release_with(api(
 void Release::operator()(WGPURenderPipeline object) const { release_with(api().RenderPipelineRelease, object); }
 void Release::operator()(WGPUSampler object) const { release_with(api().SamplerRelease, object); }
 void Release::operator()(WGPUShaderModule object) const { release_with(api().ShaderModuleRelease, object); }
+void Release::operator()(WGPUSurface object) const { release_with(api().SurfaceRelease, object); }
 void Release::operator()(WGPUTexture object) const { release_with(api().TextureRelease, object); }
 void Release::operator()(WGPUTextureView object) const { release_with(api().TextureViewRelease, object); }
 

@@ -56,6 +56,7 @@
     X(DevicePoll)                           \
     X(DevicePopErrorScope)                  \
     X(DevicePushErrorScope)                 \
+    X(InstanceCreateSurface)                \
     X(InstanceEnumerateAdapters)            \
     X(PipelineLayoutRelease)                \
     X(QuerySetRelease)                      \
@@ -82,6 +83,13 @@
     X(RenderPipelineRelease)                \
     X(SamplerRelease)                       \
     X(ShaderModuleRelease)                  \
+    X(SurfaceCapabilitiesFreeMembers)       \
+    X(SurfaceConfigure)                     \
+    X(SurfaceGetCapabilities)               \
+    X(SurfaceGetCurrentTexture)             \
+    X(SurfacePresent)                       \
+    X(SurfaceRelease)                       \
+    X(TextureAddRef)                        \
     X(TextureCreateView)                    \
     X(TextureRelease)                       \
     X(TextureViewRelease)
@@ -119,6 +127,7 @@ struct Release {
     void operator()(WGPURenderPipeline object) const;
     void operator()(WGPUSampler object) const;
     void operator()(WGPUShaderModule object) const;
+    void operator()(WGPUSurface object) const;
     void operator()(WGPUTexture object) const;
     void operator()(WGPUTextureView object) const;
 };

@@ -106,12 +106,14 @@ Result<std::vector<Adapter>> find_adapters() {
     found.reserve(handles.size());
     for (WGPUAdapter handle : handles) found.push_back(describe_adapter(instance, handle, cards));
 
+    const std::vector<std::string> extensions = vulkan_extensions();
     std::vector<Adapter> ordered;
     for (const WGPUAdapterType type :
          {WGPUAdapterType_DiscreteGPU, WGPUAdapterType_IntegratedGPU, WGPUAdapterType_Unknown, WGPUAdapterType_CPU}) {
         for (FoundAdapter& each : found) {
             if (each.type != type) continue;
             each.adapter.info.name = text("webgpu:{}", ordered.size());
+            each.adapter.vulkan_extensions = extensions;
             ordered.push_back(each.adapter);
         }
     }

@@ -19,6 +19,7 @@ struct Adapter {
     WGPULimits limits;
     bool has_timestamps;
     DeviceInfo info;
+    std::vector<std::string> vulkan_extensions;  ///< Of the instance.
 };
 
 /// Hardware first. They are found at the first call, and kept until the process ends.

@@ -64,19 +64,29 @@ struct MemoryProperties {
     } heaps[16];
 };
 
+struct ExtensionProperties {
+    char name[256];
+    std::uint32_t version;
+};
+
 struct Loader {
+    int (*enumerate_extensions)(const char*, std::uint32_t*, ExtensionProperties*);
     int (*create_instance)(const InstanceCreateInfo*, const void*, void**);
     void (*destroy_instance)(void*, const void*);
     int (*enumerate_devices)(void*, std::uint32_t*, void**);
     void (*get_properties)(void*, void*);
     void (*get_memory_properties)(void*, MemoryProperties*);
 
-    bool bind(void* library) {
+    /// Only if WebGPU has loaded the library.
+    bool bind() {
+        void* library = ::dlopen("libvulkan.so.1", RTLD_NOW | RTLD_NOLOAD);
+        if (library == nullptr) return false;
         const auto find = [&]<class Function>(Function& function, const char* name) {
             function = reinterpret_cast<Function>(::dlsym(library, name));
             return function != nullptr;
         };
-        return find(create_instance, "vkCreateInstance") && find(destroy_instance, "vkDestroyInstance") &&
+        return find(enumerate_extensions, "vkEnumerateInstanceExtensionProperties") &&
+               find(create_instance, "vkCreateInstance") && find(destroy_instance, "vkDestroyInstance") &&
                find(enumerate_devices, "vkEnumeratePhysicalDevices") &&
                find(get_properties, "vkGetPhysicalDeviceProperties2") &&
                find(get_memory_properties, "vkGetPhysicalDeviceMemoryProperties");
@@ -137,9 +147,8 @@ LavapipeOffer::~LavapipeOffer() {
 }
 
 std::vector<VulkanCard> vulkan_cards() {
-    void* library = ::dlopen("libvulkan.so.1", RTLD_NOW | RTLD_NOLOAD);
     vulkan::Loader loader{};
-    if (library == nullptr || !loader.bind(library)) return {};
+    if (!loader.bind()) return {};
     const vulkan::ApplicationInfo application;
     const vulkan::InstanceCreateInfo request{.application = &application};
     void* instance = nullptr;
@@ -153,6 +162,16 @@ std::vector<VulkanCard> vulkan_cards() {
     }
     loader.destroy_instance(instance, nullptr);
     return cards;
+}
+
+std::vector<std::string> vulkan_extensions() {
+    vulkan::Loader loader{};
+    std::vector<vulkan::ExtensionProperties> extensions(128);
+    auto count = static_cast<std::uint32_t>(extensions.size());
+    if (!loader.bind() || loader.enumerate_extensions(nullptr, &count, extensions.data()) < 0) return {};
+    std::vector<std::string> names;
+    for (const vulkan::ExtensionProperties& each : std::span(extensions).first(count)) names.emplace_back(each.name);
+    return names;
 }
 
 }  // namespace lanewise::webgpu

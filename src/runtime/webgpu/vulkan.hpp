@@ -1,5 +1,5 @@
 #pragma once
-// What WebGPU hides of the Vulkan beneath it: where drivers are looked for, and how large a GPU is.
+// What WebGPU hides of the Vulkan beneath it: where drivers are looked for, what they offer, and how large a GPU is.
 
 #include <cstddef>
 #include <cstdint>
@@ -34,5 +34,7 @@ struct VulkanCard {
 
 /// Empty unless WebGPU has already loaded Vulkan.
 std::vector<VulkanCard> vulkan_cards();
+/// The extensions that an instance can have, such as "VK_KHR_xlib_surface". Empty likewise.
+std::vector<std::string> vulkan_extensions();
 
 }  // namespace lanewise::webgpu
