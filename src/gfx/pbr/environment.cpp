@@ -43,23 +43,23 @@ Result<void> draw_faces(const Device& device, const Texture& cube, std::uint32_t
     return {};
 }
 
-/// `sharp` draws the faces of the light itself.
-Result<Texture> filtered(const Device& device, std::uint32_t side, const Draw& sharp) {
-    TextureOptions options{side, side, radiance_format, Shape::cube, 6, all_levels};
-    const Texture source = LW_TRY(Texture::create(device, options));
-    LW_TRY(draw_faces(device, source, 0, sharp));
-    LW_TRY(source.generate_mipmaps(device.stream()));
+Lobe lobe_of(std::uint32_t level, std::uint32_t levels) {
+    // Far narrower than a texel, but not 0, which has no density.
+    if (level == 0) return {3e-4F, 1};
+    const float roughness = static_cast<float>(level) / static_cast<float>(levels - 1);
+    // A level has a quarter of the texels of the one before, so it can afford more samples for its wider lobe.
+    return {roughness * roughness, 12U << level};
+}
 
-    options.levels = std::bit_width(side / roughest_side);
-    Texture radiance = LW_TRY(Texture::create(device, options));
-    LW_TRY(draw_faces(device, radiance, 0, sharp));
-    const Pipeline blur = LW_TRY(compile_filter(device, FilterShader::prefilter));
-    const Sampler trilinear = LW_TRY(Sampler::create(device));
-    for (std::uint32_t level = 1; level < options.levels; ++level) {
-        const float roughness = static_cast<float>(level) / static_cast<float>(options.levels - 1);
-        // A level has a quarter of the texels of the one before, so it can afford more samples for its wider lobe.
-        const Lobe lobe{roughness * roughness, 12U << level};
-        const BindGroup group = LW_TRY(blur.bind({source, trilinear, Binding::uniform(lobe)}));
+/// `source` is what the shader reads besides its lobe.
+Result<Texture> filtered(const Device& device, std::uint32_t side, FilterShader shader, std::vector<Binding> source) {
+    const std::uint32_t levels = std::bit_width(side / roughest_side);
+    Texture radiance = LW_TRY(Texture::create(device, {side, side, radiance_format, Shape::cube, 6, levels}));
+    const Pipeline blur = LW_TRY(compile_filter(device, shader));
+    source.insert(source.begin(), Binding::uniform(Lobe{}));
+    for (std::uint32_t level = 0; level < levels; ++level) {
+        source.front() = Binding::uniform(lobe_of(level, levels));
+        const BindGroup group = LW_TRY(blur.bind(source));
         LW_TRY(draw_faces(device, radiance, level, {.pipeline = blur, .bindings = {group}}));
     }
     return radiance;
@@ -83,8 +83,7 @@ Result<Texture> albedo_table(const Device& device) {
 Result<Environment> Environment::studio(const Device& device) {
     // Made now, as a caller may be loading its scene meanwhile.
     std::ignore = LW_TRY(albedo_table(device));
-    const Pipeline pipeline = LW_TRY(compile_filter(device, FilterShader::studio));
-    return Environment(LW_TRY(filtered(device, studio_side, {.pipeline = pipeline})));
+    return Environment(LW_TRY(filtered(device, studio_side, FilterShader::studio, {})));
 }
 
 Result<Environment> Environment::from_panorama(const Device& device, const Image& panorama) {
@@ -94,7 +93,11 @@ Result<Environment> Environment::from_panorama(const Device& device, const Image
     const Pipeline pipeline = LW_TRY(compile_filter(device, FilterShader::panorama));
     const BindGroup group = LW_TRY(pipeline.bind({picture, around}));
     const std::uint32_t side = std::clamp(std::bit_ceil(panorama.width / 4), studio_side, panorama_side);
-    return Environment(LW_TRY(filtered(device, side, {.pipeline = pipeline, .bindings = {group}})));
+    const Texture cube = LW_TRY(Texture::create(device, {side, side, radiance_format, Shape::cube, 6, all_levels}));
+    LW_TRY(draw_faces(device, cube, 0, {.pipeline = pipeline, .bindings = {group}}));
+    LW_TRY(cube.generate_mipmaps(device.stream()));
+    const Sampler trilinear = LW_TRY(Sampler::create(device));
+    return Environment(LW_TRY(filtered(device, side, FilterShader::prefilter, {cube, trilinear})));
 }
 
 }  // namespace lanewise::gfx

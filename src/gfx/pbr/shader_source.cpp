@@ -98,9 +98,9 @@ std::string filter_source(FilterShader shader) {
     module.add({shaders::full_screen, shaders::cube_faces, shaders::microfacets, shaders::sampling});
     switch (shader) {
         case FilterShader::albedo_table: return module.add({shaders::albedo_table}).source();
-        case FilterShader::studio: return module.add({shaders::studio}).source();
+        case FilterShader::studio: return module.add({shaders::studio, shaders::prefilter}).source();
         case FilterShader::panorama: return module.add({shaders::panorama}).source();
-        case FilterShader::prefilter: return module.add({shaders::prefilter}).source();
+        case FilterShader::prefilter: return module.add({shaders::cube_radiance, shaders::prefilter}).source();
     }
     std::unreachable();
 }

@@ -32,7 +32,8 @@ fn base_response(surface: Surface, towards: vec3f) -> vec3f {
 #endif
     var response = mix(dielectric, fresnel(surface.base_colour, surface.view, towards) * lobe * n_l, surface.metallic);
 #if SHEEN
-    let n_v = saturate(dot(surface.normal, surface.view));
+    // The lobe grows without bound towards the silhouette, where it would sparkle.
+    let n_v = clamp(dot(surface.normal, surface.view), 0.08, 1.0);
     let n_h = dot(surface.normal, direction_of(surface.view + towards));
     let taken = max(albedos(n_v, surface.sheen_roughness).b, albedos(n_l, surface.sheen_roughness).b);
     response = response * (1.0 - largest(surface.sheen_colour) * taken) +
