@@ -11,7 +11,7 @@ include(${PROJECT_SOURCE_DIR}/cmake/check_images.cmake)
 lanewise_add_kernels(lanewise ${kernel_sources})
 target_link_libraries(lanewise PRIVATE
     lanewise_core lanewise_engine lanewise_formats lanewise_gfx lanewise_hub lanewise_scene lanewise_tokenizer
-    OpenSSL::Crypto)
+    lanewise_window OpenSSL::Crypto)
 set_source_files_properties(command_line.cpp PROPERTIES
     COMPILE_DEFINITIONS LANEWISE_VERSION="${PROJECT_VERSION}"
     # Optimising CLI11 takes longer than it could ever save.

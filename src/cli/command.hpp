@@ -26,6 +26,7 @@ struct Command {
     std::vector<Option> options;
     /// Owns what `options` point at. An error is printed, and the exit status is 1.
     std::function<Result<void>()> run;
+    std::string footer;  ///< Ends its help, with its lines as they are.
 };
 
 Command bench_launch_command();
@@ -46,5 +47,6 @@ Command profile_command();
 Command render_command();
 Command run_command();
 Command tokenize_command();
+Command view_command();
 
 }  // namespace lanewise::cli

@@ -101,6 +101,7 @@ CLI::App* add_command(CLI::App& root, const Command& command) {
     }
     CLI::App* parser = parent->add_subcommand(name, command.help);
     for (const Option& option : command.options) add_option(*parser, option);
+    parser->footer(command.footer)->get_formatter()->enable_footer_formatting(false);
     return parser;
 }
 

@@ -1,80 +1,18 @@
 // `lanewise render`: a scene as a PNG, with no display.
 
 #include "cli/command.hpp"
-#include "cli/scene_flags.hpp"
+#include "cli/shot.hpp"
 #include "message/message.hpp"
 
 #include <algorithm>
-#include <limits>
 #include <memory>
 
 namespace lanewise::cli {
 namespace {
 
-/// Moments of an animation that the picture is framed on.
-constexpr int framed_moments = 24;
-
-struct RenderSettings {
-    SceneFiles files;
+struct RenderSettings : ShotSettings {
     std::string output;
-    std::string size = "1280x720";
-    double time = 0;
-    std::string clip;
-    std::string camera;
-    std::string orbit;
-    std::string background = "#333333";
-    double exposure = 1;
-    double environment_intensity = 1;
-    bool no_shadows = false;
 };
-
-Result<float> checked_amount(double value, std::string_view flag) {
-    if (value >= 0 && value <= std::numeric_limits<float>::max()) return static_cast<float>(value);
-    return failure(ErrorKind::invalid_argument, "{} is {}, and must be finite and not negative", flag, value);
-}
-
-Result<void> move_to(Pose& pose, const std::vector<std::uint32_t>& clips, float seconds) {
-    pose.reset();
-    for (const std::uint32_t clip : clips) LW_TRY(pose.apply(clip, seconds));
-    pose.update();
-    return {};
-}
-
-/// Around all of the animation, so that pictures of different moments share a camera.
-Result<Bounds> swept_bounds(Pose pose, const std::vector<std::uint32_t>& clips) {
-    const Bounds now = pose.bounds();
-    float duration = 0;
-    for (const std::uint32_t clip : clips) duration = std::max(duration, pose.scene().clips[clip].duration);
-    if (duration == 0 || now.empty()) return now;
-    Bounds swept;
-    for (int moment = 0; moment <= framed_moments; ++moment) {
-        LW_TRY(move_to(pose, clips, duration * static_cast<float>(moment) / framed_moments));
-        swept.add(pose.bounds());
-    }
-    // The picture's margin takes a little of what falls between those moments.
-    const Vector3 beyond = glm::max(swept.min - now.min, now.max - swept.max);
-    if (std::max({beyond.x, beyond.y, beyond.z}) > 0.02F * glm::length(swept.size())) swept.add(now);
-    return swept;
-}
-
-struct Shot {
-    PictureSize size;
-    float seconds;
-    std::optional<gfx::Orbit::Angles> angles;
-    gfx::FrameOptions frame;
-};
-
-Result<Shot> shot_of(const RenderSettings& settings) {
-    if (!settings.camera.empty() && !settings.orbit.empty()) {
-        return failure(ErrorKind::invalid_argument, "--camera and --orbit both place the camera; give one");
-    }
-    Shot shot{LW_TRY(parse_size(settings.size)), LW_TRY(checked_amount(settings.time, "--time")),
-              LW_TRY(parse_orbit(settings.orbit))};
-    shot.frame.background = LW_TRY(parse_background(settings.background));
-    shot.frame.exposure = LW_TRY(checked_amount(settings.exposure, "--exposure"));
-    shot.frame.environment_intensity = LW_TRY(checked_amount(settings.environment_intensity, "--env-intensity"));
-    return shot;
-}
 
 Result<Image> picture_of(const OpenScene& open, const RenderSettings& settings, Shot shot) {
     const std::vector<std::uint32_t> clips = LW_TRY(choose_clips(open.scene, settings.clip));
@@ -83,7 +21,7 @@ Result<Image> picture_of(const OpenScene& open, const RenderSettings& settings, 
     if (settings.camera.empty()) {
         shot.frame.view = gfx::Orbit::around(LW_TRY(swept_bounds(pose, clips)), shot.size.aspect(), shot.angles).view();
     } else {
-        shot.frame.view = LW_TRY(choose_camera(pose, settings.camera));
+        shot.frame.view = view_from(pose, LW_TRY(choose_camera(pose, settings.camera)));
     }
     gfx::SceneRenderer renderer = LW_TRY(gfx::SceneRenderer::create(
         open.device, pose, {.environment = open.environment, .shadows = !settings.no_shadows}));
@@ -107,47 +45,15 @@ Result<void> render_file(const RenderSettings& settings) {
 
 Command render_command() {
     const auto settings = std::make_shared<RenderSettings>();
+    std::vector<Option> options{
+        {.names = "SCENE", .help = "A glTF, GLB or OBJ file", .value = &settings->files.scene, .required = true},
+        {.names = "-o,--output", .help = "The PNG to write", .value = &settings->output, .required = true},
+    };
+    options.append_range(shot_options(*settings));
     return {
         .name = "render",
         .help = "Draw a scene into a PNG, with no display",
-        .options =
-            {
-                {.names = "SCENE",
-                 .help = "A glTF, GLB or OBJ file",
-                 .value = &settings->files.scene,
-                 .required = true},
-                {.names = "-o,--output", .help = "The PNG to write", .value = &settings->output, .required = true},
-                {.names = "--size", .help = "WIDTHxHEIGHT in pixels", .value = &settings->size},
-                {.names = "--time",
-                 .help = "Seconds into the animation, which holds its last pose",
-                 .value = &settings->time},
-                {.names = "--clip",
-                 .help = "A clip's name or number, or none; by default the first, and all that move other things",
-                 .value = &settings->clip},
-                {.names = "--camera",
-                 .help = "The name or number of one of the scene's cameras; by default the scene is framed",
-                 .value = &settings->camera},
-                {.names = "--orbit",
-                 .help = "YAW,PITCH in degrees to frame the scene from; by default its front",
-                 .value = &settings->orbit},
-                {.names = "--background",
-                 .help = "#RRGGBB, #RRGGBBAA, black, white, transparent or environment",
-                 .value = &settings->background},
-                {.names = "--env",
-                 .help = "A panorama to light the scene, such as an .hdr file; by default a studio",
-                 .value = &settings->files.environment},
-                {.names = "--env-intensity",
-                 .help = "Multiplies the environment's light",
-                 .value = &settings->environment_intensity},
-                {.names = "--exposure", .help = "Multiplies all light", .value = &settings->exposure},
-                {.names = "--no-shadows", .help = "The scene's own lights cast none", .value = &settings->no_shadows},
-                {.names = "--allow-outside-files",
-                 .help = "Let the scene name files outside its folder",
-                 .value = &settings->files.allow_outside_files},
-                {.names = "--device",
-                 .help = "webgpu[:N]; by default a GPU, or else lavapipe",
-                 .value = &settings->files.device},
-            },
+        .options = std::move(options),
         .run = [settings] { return render_file(*settings); },
     };
 }

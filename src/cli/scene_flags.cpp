@@ -107,17 +107,19 @@ Result<std::vector<std::uint32_t>> choose_clips(const Scene& scene, std::string_
     return std::vector{LW_TRY(clip)};
 }
 
-Result<gfx::View> choose_camera(const Pose& pose, std::string_view flag) {
+Result<std::uint32_t> choose_camera(const Pose& pose, std::string_view flag) {
     const Scene& scene = pose.scene();
     const Result<std::uint32_t> camera = find_named(scene.cameras, flag, "camera");
     for (const std::uint32_t index : pose.shown_nodes()) {
         const SceneNode& node = scene.nodes[index];
-        if (node.camera && (camera ? *node.camera == *camera : node.name == flag)) {
-            return gfx::View{pose.world_matrices()[index], scene.cameras[*node.camera]};
-        }
+        if (node.camera && (camera ? *node.camera == *camera : node.name == flag)) return index;
     }
     if (!camera) return std::unexpected(camera.error());
     return failure(ErrorKind::not_found, "no node of the default scene holds camera '{}'", flag);
+}
+
+gfx::View view_from(const Pose& pose, std::uint32_t node) {
+    return {pose.world_matrices()[node], pose.scene().cameras[*pose.scene().nodes[node].camera]};
 }
 
 Result<Device> open_drawing_device(std::string_view name) {
@@ -129,8 +131,15 @@ Result<Device> open_drawing_device(std::string_view name) {
     return failure(ErrorKind::unsupported, "--device is '{}', and only webgpu[:N] draws", name);
 }
 
+Result<Scene> read_scene(const SceneFiles& files) {
+    if (files.scene.empty() && files.scene_is_optional) return Scene{.stages = {Stage{}}};
+    Scene scene = LW_TRY(load_scene(files.scene, {.allow_outside_files = files.allow_outside_files}));
+    for (const std::string& warning : scene.warnings) std::fprintf(stderr, "lanewise: warning: %s\n", warning.c_str());
+    return scene;
+}
+
 Result<OpenScene> open_scene(const SceneFiles& files) {
-    auto scene = meanwhile([&] { return load_scene(files.scene, {.allow_outside_files = files.allow_outside_files}); });
+    auto scene = meanwhile([&] { return read_scene(files); });
     auto panorama = meanwhile([&] { return files.environment.empty() ? Image() : load_image(files.environment); });
     const auto light = [&](const Device& device) -> Result<gfx::Environment> {
         if (files.environment.empty()) return gfx::Environment::studio(device);
@@ -142,7 +151,6 @@ Result<OpenScene> open_scene(const SceneFiles& files) {
     const Result<gfx::Environment> environment = device.and_then(light);
     // A fault in the scene is the one to report, whatever else failed.
     Scene loaded = LW_TRY(scene.get());
-    for (const std::string& warning : loaded.warnings) std::fprintf(stderr, "lanewise: warning: %s\n", warning.c_str());
     if (!environment) return std::unexpected(environment.error());
     return OpenScene{*device, *environment, std::move(loaded)};
 }

@@ -29,13 +29,16 @@ Result<std::optional<gfx::Colour>> parse_background(std::string_view flag);
 /// before it move, since tools export one clip an object.
 Result<std::vector<std::uint32_t>> choose_clips(const Scene& scene, std::string_view flag);
 /// The first of the stage's nodes whose camera has that name or number, or which itself has that name.
-Result<gfx::View> choose_camera(const Pose& pose, std::string_view flag);
+Result<std::uint32_t> choose_camera(const Pose& pose, std::string_view flag);
+/// Needs: the node holds a camera.
+gfx::View view_from(const Pose& pose, std::uint32_t node);
 
 struct SceneFiles {
     std::string scene;
     std::string environment;  ///< Empty: the studio.
     std::string device;       ///< Empty: LANEWISE_DEVICE if that is a WebGPU one, else the best adapter.
     bool allow_outside_files = false;
+    bool scene_is_optional = false;  ///< An empty `scene` then gives one that shows nothing.
 };
 
 struct OpenScene {
@@ -45,7 +48,8 @@ struct OpenScene {
 };
 
 Result<Device> open_drawing_device(std::string_view name);
-/// Prints the loader's warnings.
+/// These print the loader's warnings.
+Result<Scene> read_scene(const SceneFiles& files);
 Result<OpenScene> open_scene(const SceneFiles& files);
 
 }  // namespace lanewise::cli
