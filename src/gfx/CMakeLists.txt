@@ -1,6 +1,16 @@
 file(GLOB shaders CONFIGURE_DEPENDS shaders/*.wgsl)
-add_custom_command(OUTPUT shaders.cpp shaders.hpp DEPENDS ${shaders} embed_shaders.cmake VERBATIM
-    COMMAND ${CMAKE_COMMAND} "-DSHADERS=${shaders}" -DFOLDER=${CMAKE_CURRENT_BINARY_DIR}
+# Each NAME.wgsl is gfx::shaders::NAME. The header is made now, since clang-tidy may run before any build.
+list(TRANSFORM shaders REPLACE ".*/(.*)\\.wgsl" "\\1" OUTPUT_VARIABLE names)
+list(JOIN names ", " names)
+file(CONFIGURE OUTPUT shaders.hpp CONTENT [[
+#pragma once
+#include <string_view>
+namespace lanewise::gfx::shaders {
+extern const std::string_view @names@;
+}
+]])
+add_custom_command(OUTPUT shaders.cpp DEPENDS ${shaders} embed_shaders.cmake VERBATIM
+    COMMAND ${CMAKE_COMMAND} "-DSHADERS=${shaders}" -DOUTPUT=shaders.cpp
         -P ${CMAKE_CURRENT_SOURCE_DIR}/embed_shaders.cmake)
 
 # As in the runtime, each folder is compiled as one file.
