@@ -109,7 +109,7 @@ Result<void> Timeline::write(Position to, std::span<const std::byte> bytes) {
 Result<void> Timeline::write_with(std::size_t bytes, const std::function<void()>& call) {
     // The queue writes before the next batch that it is given.
     LW_TRY(submit());
-    LW_TRY(context_.checked(call));
+    LW_TRY(context_.checked(std::cref(call)));
     open_encoder();
     open_->transferred_bytes += bytes;
     return submit();
