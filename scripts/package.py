@@ -15,14 +15,14 @@ SIZE_LIMIT = 40_000_000
 COMMAND_TESTS = ("harness.py", "devices_test.py", "generate_test.py", "profile_test.py")
 
 
-def webgpu_libraries(build: Path) -> dict[str, Path]:
+def opened_libraries(build: Path) -> dict[str, Path]:
     """Those that are opened at run time. Lavapipe is left out: with its LLVM it is larger than the whole archive."""
     setting = re.search(r"^LANEWISE_WGPU_LIBRARY:\w+=(.+)$", (build / "CMakeCache.txt").read_text(), re.MULTILINE)
     if setting is None:
         sys.exit(f"{build / 'CMakeCache.txt'}: does not say where wgpu-native is")
     wgpu = Path(setting[1])
     libraries: dict[str, Path] = {}
-    for library in (wgpu, wgpu.with_name("libvulkan.so.1")):
+    for library in (wgpu, wgpu.with_name("libvulkan.so.1"), wgpu.with_name("libSDL3.so.0")):
         libraries |= {library.name: library} | needed_libraries(library)
     return libraries
 
@@ -41,6 +41,8 @@ def choose_programs(build: Path) -> list[Path]:
     if not command.exists():
         sys.exit(f"{command} has not been built")
     tests = [test for test in executables(build / "tests") if not needs_compiler(test, build)]
+    # A copy of XCB would take the place of the one that the machine's own drivers were built for.
+    tests = [test for test in tests if "libxcb.so.1" not in needed_libraries(test)]
     acceptance = executables(build / "acceptance")
     if not acceptance:
         print("no acceptance programs have been built, so the archive has none", file=sys.stderr)
@@ -50,7 +52,7 @@ def choose_programs(build: Path) -> list[Path]:
 def stage(build: Path, top: Path) -> None:
     """Every binary lies one folder below the top, so one search path serves all."""
     search_path = "$ORIGIN/../lib"
-    libraries = webgpu_libraries(build)
+    libraries = opened_libraries(build)
     for program in choose_programs(build):
         install_binary(program, top / program.relative_to(build), search_path)
         libraries |= needed_libraries(program)
