@@ -29,6 +29,7 @@
     X(InitSubSystem)              \
     X(PollEvent)                  \
     X(QuitSubSystem)              \
+    X(ResetHint)                  \
     X(SetBooleanProperty)         \
     X(SetHintWithPriority)        \
     X(SetNumberProperty)          \

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <chrono>
 #include <cmath>
+#include <cstdlib>
 
 namespace lanewise {
 namespace {
@@ -64,6 +65,14 @@ public:
     State(std::shared_ptr<void> display, OwnedWindow window, gfx::Surface surface)
         : display(std::move(display)), window(std::move(window)), surface(std::move(surface)) {}
 
+    static Result<std::unique_ptr<State>> open(const Device& device, const WindowOptions& options) {
+        std::shared_ptr<void> display = LW_TRY(windowing::connect_to_display());
+        OwnedWindow window = LW_TRY(create_window(options));
+        const gfx::NativeWindow handle = LW_TRY(native_handle(window.get()));
+        gfx::Surface surface = LW_TRY(gfx::Surface::create(device, handle, options.surface));
+        return std::make_unique<State>(std::move(display), std::move(window), std::move(surface));
+    }
+
     std::vector<input::Event> noted(std::vector<input::Event> events) {
         const auto is_close = [](const input::Event& event) { return std::holds_alternative<input::Close>(event); };
         if (std::ranges::any_of(events, is_close)) is_open = false;
@@ -91,10 +100,14 @@ Result<Window> Window::open(const Device& device, const WindowOptions& options) 
         return failure(ErrorKind::invalid_argument, "window: {} by {} was asked for, and a side has 1 to {}",
                        options.width, options.height, longest_window_side);
     }
-    std::shared_ptr<void> display = LW_TRY(windowing::connect_to_display());
-    OwnedWindow window = LW_TRY(create_window(options));
-    gfx::Surface surface = LW_TRY(gfx::Surface::create(device, LW_TRY(native_handle(window.get())), options.surface));
-    return Window(std::make_unique<State>(std::move(display), std::move(window), std::move(surface)));
+    Result<std::unique_ptr<State>> state = State::open(device, options);
+    if (!state && state.error().kind() == ErrorKind::unsupported && std::getenv("WAYLAND_DISPLAY") != nullptr) {
+        // Some drivers, our lavapipe among them, know only X11, which a Wayland desktop offers too.
+        sdl().SetHintWithPriority(SDL_HINT_VIDEO_DRIVER, "x11", SDL_HINT_OVERRIDE);
+        if (auto through_x11 = State::open(device, options)) state = std::move(through_x11);
+        sdl().ResetHint(SDL_HINT_VIDEO_DRIVER);
+    }
+    return Window(LW_TRY(std::move(state)));
 }
 
 std::vector<input::Event> Window::poll() {

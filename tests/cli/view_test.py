@@ -301,6 +301,11 @@ class InWindow(SceneTest):
     def test_the_particles_example_moves(self):
         self.launch(BUILD / "examples/particles", title="Particles")
         pictures = set()
-        eventually(lambda: self.alive() and pictures.add(self.desktop.screenshot().data) or len(pictures) > 4)
+
+        def count_pictures():
+            pictures.add(self.alive() and self.desktop.screenshot().data)
+            return len(pictures)
+
+        eventually(count_pictures, lambda count: count > 4)
         self.desktop.ask_to_close(self.window)
         self.finish()

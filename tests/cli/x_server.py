@@ -1,4 +1,4 @@
-"""An X server of the tests' own, with a screen to read and a user's hands. As a script, it runs a program beside one."""
+"""An X server of the tests' own, to read and to act on as a user does. As a script, it runs a program with one."""
 
 import contextlib
 import ctypes

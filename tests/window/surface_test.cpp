@@ -36,8 +36,8 @@ TEST_CASE("every level of sRGB reaches the screen exactly, the right way up", "[
     const TestScreen screen;
     const Device device = webgpu_device();
     auto surface = must(gfx::Surface::create(device, screen.open_window(16, 16)));
-    std::vector<Pixel> levels;
-    for (int level = 0; level < 256; ++level) levels.push_back({std::uint8_t(level), std::uint8_t(~level), 9, 255});
+    std::vector<Pixel> levels(256);
+    for (int level = 0; level < 256; ++level) levels[level] = {std::uint8_t(level), std::uint8_t(~level), 9, 255};
     const Stream other = must(device.create_stream());
     must(must(surface.acquire(16, 16)).write(other, levels));
     must(surface.present());

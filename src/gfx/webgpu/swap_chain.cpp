@@ -74,7 +74,7 @@ Result<webgpu::Owned<WGPUTexture>> SwapChain::next_image(const Settings& setting
     for (int attempt = 0; attempt < 2; ++attempt) {
         LW_TRY(context_.usable());
         if (configured_ != settings) LW_TRY(configure(settings));
-        WGPUSurfaceTexture next{};
+        WGPUSurfaceTexture next{.status = WGPUSurfaceGetCurrentTextureStatus_Error};
         webgpu::api().SurfaceGetCurrentTexture(surface_.get(), &next);
         if (next.texture != nullptr) return webgpu::Owned<WGPUTexture>(next.texture);
         if (next.status == WGPUSurfaceGetCurrentTextureStatus_Timeout) break;
