@@ -30,7 +30,7 @@ void churn(lw::Index i, lw::Disjoint<std::uint32_t> words, std::uint32_t rounds)
     words[i] = word;
 }
 
-void overrun(lw::Index, lw::Slice<std::uint32_t> words) { words.unchecked()[words.size()] = 1; }
+void overrun(lw::Index i, lw::Slice<std::uint32_t> words) { words.unchecked()[words.size() + i] = 1; }
 
 lw::Result<void> add_ones(const lw::Stream& stream, const Words& words, int times) {
     for (int time = 0; time < times; ++time) LW_TRY(stream.launch(words.size(), lw::kernel<add<1>>, words));

@@ -185,7 +185,8 @@ TEST_CASE("points and lines without normals show their colour", "[pbr]") {
         {.mode = PrimitiveMode::line_strip,
          .positions = std::vector<Vector3>{{-3, 0.0625F, 0}, {0, 0.0625F, 0}, {3, 0.0625F, 0}}},
         material);
-    CHECK(std::ranges::count(photograph(scene).pixels, Vector4(0.5F, 0.25F, 0, 1)) == 1 + 32);
+    const auto taken = photograph(scene);
+    CHECK(std::ranges::count(taken.pixels, Vector4(0.5F, 0.25F, 0, 1)) == 1 + 32);
 }
 
 TEST_CASE("a mesh larger than a buffer draws the same in parts", "[pbr]") {

@@ -100,7 +100,8 @@ TEST_CASE("a scene with nothing to draw is its background", "[pbr]") {
     Scene scene;
     add_light(scene, {}, {}, {0, 0, -1});
     if (GENERATE(true, false)) add(scene, {}, {});
-    CHECK(std::ranges::count(photograph(scene).pixels, Vector4(0, 0, 0, 1)) == 32 * 32);
+    const auto taken = photograph(scene);
+    CHECK(std::ranges::count(taken.pixels, Vector4(0, 0, 0, 1)) == 32 * 32);
 }
 
 TEST_CASE("a scene, pose, camera or target that does not fit is refused", "[pbr]") {
