@@ -11,6 +11,8 @@ from binaries import install_binary, needed_libraries, version_of
 
 ROOT = Path(__file__).resolve().parent.parent
 SIZE_LIMIT = 40_000_000
+# Tests that no GPU can affect, which would take the archive over its limit.
+HOST_ONLY = re.compile(r"_mock_test$|^(check|check_engine|checkpoint|formats|hub|scene|tokenizer)_test$")
 # Those that need no compiler.
 COMMAND_TESTS = ("harness.py", "devices_test.py", "generate_test.py", "profile_test.py")
 
@@ -40,7 +42,11 @@ def choose_programs(build: Path) -> list[Path]:
     command = build / "bin/lanewise"
     if not command.exists():
         sys.exit(f"{command} has not been built")
-    tests = [test for test in executables(build / "tests") if not needs_compiler(test, build)]
+    tests = [
+        test
+        for test in executables(build / "tests")
+        if not needs_compiler(test, build) and not HOST_ONLY.search(test.name)
+    ]
     # A copy of XCB would take the place of the one that the machine's own drivers were built for.
     tests = [test for test in tests if "libxcb.so.1" not in needed_libraries(test)]
     acceptance = executables(build / "acceptance")

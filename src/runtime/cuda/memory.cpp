@@ -26,8 +26,8 @@ private:
 Result<std::unique_ptr<detail::Memory>> allocate_on_device(Context& context, std::size_t bytes) {
     const Api& api = context.enter();
     DeviceBlock block(context);
-    // The driver is not asked for over a terabyte: near 2^64 its own rounding could wrap.
-    const bool absurd = bytes >> 40 != 0;
+    // No GPU has 2^48 bytes, and near 2^64 its own rounding could wrap.
+    const bool absurd = bytes >> 48 != 0;
     const Status status = absurd ? Status::out_of_memory : api.cuMemAlloc_v2(block.out(), bytes);
     if (status == Status::success) {
         const Address address = block.get();
