@@ -70,10 +70,11 @@ private:
     [[nodiscard]] const Batch& batch_of(const Run& run) const { return resources_.stage.batches[run.batch]; }
 
     /// Lavapipe's MSAA is slow on triangles of a pixel or so: a million of them take six times as long as they do at
-    /// twice the width and height without it. Points and lines would fade at that size.
+    /// twice the width and height without it. A GPU does likewise, so as to give the same picture. Points and lines
+    /// would fade at that size.
     [[nodiscard]] bool is_faster_supersampled(const Pose& pose, std::uint32_t width, std::uint32_t height) const {
         const auto has_area = [](const Batch& batch) { return batch.topology == Topology::triangles; };
-        return samples_ > 1 && device().info().is_software && std::min(width, height) > 0 &&
+        return samples_ > 1 && std::min(width, height) > 0 &&
                std::max(width, height) <= max_texture_side(device()) / 2 &&
                std::ranges::all_of(resources_.stage.batches, has_area) &&
                pose.triangle_count() > std::max<std::uint64_t>(std::uint64_t{width} * height / 8, 100'000);
