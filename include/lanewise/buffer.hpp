@@ -36,6 +36,14 @@ public:
         return BufferSlice(LW_TRY(memory_.slice(offset, count, sizeof(T))));
     }
 
+    /// The same bytes as whole elements of `U`. A start that is not aligned for `U` is an error.
+    template <detail::Plain U>
+    [[nodiscard]] Result<BufferSlice<U>> as() const {
+        return BufferSlice<U>(LW_TRY(memory_.as(sizeof(U), alignof(U))));
+    }
+    /// Whether it starts at a multiple of `bytes`, a power of two up to 256, as `as` asks.
+    [[nodiscard]] bool is_aligned_to(std::size_t bytes) const { return memory_.is_aligned_to(bytes); }
+
     /// Waits for the default stream, and for the buffer's last writer on any other. Returns a fault of theirs, if any.
     [[nodiscard]] Result<std::vector<T>> read() const {
         return detail::filled_vector<T>(size(), [this](void* to) { return detail::read(memory_.region(), to); });
@@ -49,6 +57,8 @@ protected:
     explicit BufferSlice(detail::OwnedRegion memory) : memory_(std::move(memory)) {}
 
 private:
+    template <class>
+    friend class BufferSlice;
     detail::OwnedRegion memory_;
 };
 

@@ -30,6 +30,8 @@ public:
     /// Empty: to use it is an error.
     Stream() = default;
 
+    [[nodiscard]] Result<Device> device() const;
+
     /// Runs `kernel(Index, arguments...)` for each index below `count`. A buffer arrives as a Slice or a Disjoint.
     template <class Kernel, class... Arguments>
     [[nodiscard]] Result<void> launch(std::uint64_t count, const Kernel& kernel, const Arguments&... arguments) const {
@@ -49,6 +51,12 @@ public:
     template <detail::Plain T>
     [[nodiscard]] Result<Buffer<T>> alloc(std::size_t count) const {
         return detail::Buffers::over<T>(allocate(count, sizeof(T), nullptr));
+    }
+
+    /// As `alloc`, but with any contents, which spares the device writing zeros.
+    template <detail::Plain T>
+    [[nodiscard]] Result<Buffer<T>> alloc_for_overwrite(std::size_t count) const {
+        return detail::Buffers::over<T>(allocate_unfilled(count, sizeof(T)));
     }
 
     /// A new buffer that is given a contiguous range in the stream's order. The host does not wait for earlier work,
@@ -104,6 +112,7 @@ private:
 
     static std::unexpected<Error> empty_error();
     Result<detail::OwnedRegion> allocate(std::size_t count, std::size_t element_bytes, const void* contents) const;
+    Result<detail::OwnedRegion> allocate_unfilled(std::size_t count, std::size_t element_bytes) const;
     Result<void> copy_bytes(detail::Region to, detail::Region from, std::size_t element_bytes) const;
     Result<void> write_bytes(detail::Region to, std::span<const std::byte> bytes, std::size_t element_bytes) const;
     Result<Recording> record_calls(Result<void> (*call)(void*), void* issue) const;

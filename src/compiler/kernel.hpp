@@ -67,6 +67,7 @@ struct Kernel {
     const ExportedKernel* exported = nullptr;  ///< For PTX alone.
     HiddenArguments hidden;                    ///< `argument_bytes` covers them.
     std::uint32_t flags = 0;                   ///< Those of its images that do not depend on the back end.
+    std::uint32_t cluster_size = 0;            ///< In groups; 0 where it declares none.
 };
 
 /// A back end's result. The numbers are those of detail::KernelImage.
@@ -83,6 +84,7 @@ struct Image {
     std::uint32_t threads_per_group = 0;
     std::uint32_t indices_per_group = 0;
     std::uint32_t ptx_version = 0;
+    std::uint32_t cluster_size = 0;
     HiddenArguments hidden;  ///< The kernel's, which no back end need set.
 };
 

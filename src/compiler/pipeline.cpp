@@ -137,6 +137,7 @@ Variant specialise_kernel(const llvm::Module& isolated, const Launch& launch, st
     kernel.argument_alignment = launch.argument_alignment;
     kernel.group_size = launch.group_size;
     kernel.resident_groups = declarations.resident_groups;
+    kernel.cluster_size = declarations.cluster_size;
     return variant;
 }
 
@@ -147,7 +148,8 @@ Kernel copy_of(const Kernel& kernel) {
             kernel.argument_bytes, kernel.argument_alignment,
             kernel.group_size,     kernel.resident_groups,
             kernel.sites,          kernel.exported,
-            kernel.hidden,         kernel.flags};
+            kernel.hidden,         kernel.flags,
+            kernel.cluster_size};
 }
 
 }  // namespace lanewise::compiler

@@ -42,6 +42,7 @@ constexpr auto descriptions = std::to_array<Description>({
     {"target_has", "bi", Effect::pure},
     {"target_only", "vi", Effect::hidden},
     {"launch_bounds", "vi", Effect::hidden},
+    {"cluster_size", "vi", Effect::hidden},
     {"wait_for_previous_launch", "v", Effect::synchronise},
     {"allow_next_launch", "v", Effect::synchronise},
     {"inline_ptx", "vppii.", Effect::synchronise},

@@ -28,6 +28,7 @@ enum class Placeholder : std::uint8_t {
     target_has,
     target_only,
     launch_bounds,
+    cluster_size,
     wait_for_previous_launch,
     allow_next_launch,
     inline_ptx,

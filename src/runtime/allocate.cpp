@@ -54,17 +54,19 @@ Result<Shared<Allocation>> allocate_unfilled(DeviceState& device, Place place, s
 }
 
 /// Empty if the pool has nothing that fits.
-Result<Shared<Allocation>> reuse_in_order(DeviceState& device, StreamState* stream, std::size_t bytes) {
+Result<Shared<Allocation>> reuse_in_order(DeviceState& device, StreamState* stream, std::size_t bytes,
+                                          Contents contents) {
     const bool in_call_order = device.backend().runs_in_call_order();
     const std::unique_ptr<Allocation> block = device.pool().take_for(stream, bytes);
     if (!block) return Shared<Allocation>();
     Shared<Allocation> allocation = reuse(*block, bytes);
     if (!in_call_order) {
-        allocation->take_over(block->take_final_uses());
+        allocation->take_over(block->take_final_uses(), contents);
         return allocation;
     }
     // Zeros that are queued now come after all the earlier work and before all the later.
     for (const Allocation::Use& use : block->final_uses()) allocation->note_use(*use.stream, use.last_use, false);
+    if (contents == Contents::any) return allocation;
     StreamState& zeroing = stream != nullptr ? *stream : device.default_stream();
     return zeroing.zero(*allocation).transform([&](std::uint64_t) { return allocation; });
 }
@@ -111,17 +113,18 @@ Result<Shared<Allocation>> DeviceState::allocate(Place place, std::size_t bytes,
         return contents == nullptr ? allocate_pinned(*this, bytes) : allocate_filled(*this, place, bytes, contents);
     }
     if (contents != nullptr) return upload(*this, {static_cast<const std::byte*>(contents), bytes});
-    if (Shared<Allocation> reused = LW_TRY(reuse_in_order(*this, &default_stream(), bytes))) return reused;
+    if (Shared<Allocation> reused = LW_TRY(reuse_in_order(*this, &default_stream(), bytes, Contents::zeros)))
+        return reused;
     return allocate_filled(*this, place, bytes, nullptr);
 }
 
-Result<Shared<Allocation>> DeviceState::allocate_in_order(StreamState* stream, std::size_t bytes) {
+Result<Shared<Allocation>> DeviceState::allocate_in_order(StreamState* stream, std::size_t bytes, Contents contents) {
     LW_TRY(usable());
     if (bytes > 0) {
-        if (Shared<Allocation> reused = LW_TRY(reuse_in_order(*this, stream, bytes))) return reused;
+        if (Shared<Allocation> reused = LW_TRY(reuse_in_order(*this, stream, bytes, contents))) return reused;
         if (Shared<Allocation> unfilled = LW_TRY(allocate_unfilled(*this, Place::device, bytes))) {
             unfilled->may_be_unready = true;
-            unfilled->take_over({});
+            unfilled->take_over({}, contents);
             return unfilled;
         }
     }

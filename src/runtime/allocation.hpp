@@ -16,6 +16,9 @@
 
 namespace lanewise::detail {
 
+/// What a new allocation must hold.
+enum class Contents : std::uint8_t { zeros, any };
+
 class Allocation : public Counted {
 public:
     Allocation(DeviceState& device, std::unique_ptr<Memory> memory, std::size_t bytes)
@@ -41,7 +44,7 @@ public:
     std::vector<Use> take_final_uses() { return std::exchange(uses_, {}); }
 
     /// For a new allocation whose memory is not zero, and which `earlier` may still use; see handover.cpp.
-    void take_over(std::vector<Use> earlier);
+    void take_over(std::vector<Use> earlier, Contents contents);
     /// Comes before any work on it is given to `stream`. `is_overwritten`: that work writes it all and reads none.
     Result<void> make_ready(StreamState& stream, bool is_overwritten = false) {
         if (!handover_.pending.load(std::memory_order_acquire)) return {};

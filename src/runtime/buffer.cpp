@@ -48,6 +48,20 @@ Result<OwnedRegion> OwnedRegion::slice(std::size_t offset, std::size_t count, st
     return OwnedRegion({allocation_.get(), offset_ + offset * element_bytes, count * element_bytes});
 }
 
+Result<OwnedRegion> OwnedRegion::as(std::size_t element_bytes, std::size_t alignment) const {
+    if (!allocation_) return empty_buffer("as: the buffer");
+    if (!is_aligned_to(alignment)) {
+        return failure(ErrorKind::invalid_argument, "as: a slice that starts at byte {} is not aligned to {} bytes",
+                       offset_, alignment);
+    }
+    return OwnedRegion({allocation_.get(), offset_, bytes_ - bytes_ % element_bytes});
+}
+
+// By the address, since memory adopted from another library may start anywhere.
+bool OwnedRegion::is_aligned_to(std::size_t bytes) const {
+    return !allocation_ || bytes == 0 || start_of(region()).address() % bytes == 0;
+}
+
 void* OwnedRegion::host_address() const {
     return allocation_ ? reinterpret_cast<void*>(start_of(region()).address()) : nullptr;
 }

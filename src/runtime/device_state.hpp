@@ -59,7 +59,8 @@ public:
     /// `contents`, or zeros if that is null.
     Result<Shared<Allocation>> allocate(Place place, std::size_t bytes, const void* contents);
     /// Zeros that are never waited for, in memory that suits `stream`. That is null if it is not yet known.
-    Result<Shared<Allocation>> allocate_in_order(StreamState* stream, std::size_t bytes);
+    Result<Shared<Allocation>> allocate_in_order(StreamState* stream, std::size_t bytes,
+                                                 Contents contents = Contents::zeros);
     /// Zeros, in memory that neither comes from the pool nor goes to it.
     Result<Shared<Allocation>> allocate_unpooled(std::size_t bytes);
     /// Pinned memory with any contents.

@@ -9,7 +9,8 @@
 
 namespace lanewise::detail {
 
-void Allocation::take_over(std::vector<Use> earlier) {
+void Allocation::take_over(std::vector<Use> earlier, Contents contents) {
+    handover_.has_contents = contents == Contents::any;
     handover_.earlier = std::move(earlier);
     handover_.pending = true;
     device.add_detour();

@@ -3,6 +3,7 @@
 #include "message/message.hpp"
 #include "runtime/copies.hpp"
 #include "runtime/event_state.hpp"
+#include "runtime/internals.hpp"
 #include "runtime/recording_state.hpp"
 #include "runtime/stream_state.hpp"
 
@@ -44,6 +45,19 @@ Result<detail::OwnedRegion> Stream::allocate(std::size_t count, std::size_t elem
         LW_TRY(write_without_waiting(*state_, whole, {static_cast<const std::byte*>(contents), bytes}));
     }
     return detail::OwnedRegion(whole);
+}
+
+Result<detail::OwnedRegion> Stream::allocate_unfilled(std::size_t count, std::size_t element_bytes) const {
+    if (!state_) return empty_error();
+    const std::size_t bytes = LW_TRY(detail::bytes_of(count, element_bytes));
+    const detail::Shared<detail::Allocation> allocation =
+        LW_TRY(state_->device.allocate_in_order(state_.get(), bytes, detail::Contents::any));
+    return detail::OwnedRegion({allocation.get(), 0, bytes});
+}
+
+Result<Device> Stream::device() const {
+    if (!state_) return empty_error();
+    return detail::Internals::device_over(state_->device);
 }
 
 Result<Event> Stream::mark() const {

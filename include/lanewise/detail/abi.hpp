@@ -8,7 +8,7 @@
 namespace lanewise::detail {
 
 /// Raised whenever a struct here changes, so that a stale object file is refused and not misread.
-inline constexpr std::uint32_t abi_version = 2;
+inline constexpr std::uint32_t abi_version = 3;
 
 inline constexpr std::size_t max_argument_bytes = 4096;
 inline constexpr std::uint32_t max_group_size = 1024;
@@ -126,6 +126,7 @@ struct KernelImage {
     std::uint32_t indices_per_group;  ///< On a GPU, for a launch over indices: how many of them one group covers.
     std::uint32_t ptx_version;        ///< Times ten: 78 for `.version 7.8`.
     const HiddenArguments* hidden;    ///< Null for most kernels.
+    std::uint32_t cluster_size;       ///< The groups in each of its clusters; 0 where it has none.
 };
 
 struct KernelInfo {

@@ -35,6 +35,9 @@ public:
     [[nodiscard]] std::size_t bytes() const { return bytes_; }
     /// `offset` and `count` are in elements.
     [[nodiscard]] Result<OwnedRegion> slice(std::size_t offset, std::size_t count, std::size_t element_bytes) const;
+    /// The whole elements of that size.
+    [[nodiscard]] Result<OwnedRegion> as(std::size_t element_bytes, std::size_t alignment) const;
+    [[nodiscard]] bool is_aligned_to(std::size_t bytes) const;
     /// For pinned memory only.
     [[nodiscard]] void* host_address() const;
 

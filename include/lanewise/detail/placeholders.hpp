@@ -15,6 +15,9 @@ enum class Shuffle : std::uint32_t { index, butterfly, up, down };
 /// The threads for which an atomic operation is atomic and ordered.
 enum class Scope : std::uint32_t { group, device, system };
 
+/// With `updates`, inline PTX is ordered, and reads its results too.
+enum class PtxEffect : std::uint32_t { ordered, pure, updates };
+
 struct PrintValue {
     std::uint64_t bits;  ///< For a text, the most bytes that it has; it also ends at a zero.
     const char* text;
@@ -91,6 +94,7 @@ inline bool lanewise_target_has(std::uint32_t /*feature*/) noexcept { return fal
 /// `features` has bit `1 << Feature` set for each one named. The kernel is built for targets that have any of them.
 inline void lanewise_target_only(std::uint32_t /*features*/) noexcept {}
 inline void lanewise_launch_bounds(std::uint32_t /*resident_groups*/) noexcept {}
+inline void lanewise_cluster_size(std::uint32_t /*groups*/) noexcept {}
 inline void lanewise_wait_for_previous_launch() noexcept {}
 inline void lanewise_allow_next_launch() noexcept {}
 
@@ -103,9 +107,9 @@ inline std::uint32_t lanewise_dot4_u8(std::uint32_t /*a*/, std::uint32_t /*b*/) 
 // PTX.
 
 /// `kinds` has a letter for each operand, and the `results` come first: h, r and l are integers of 16, 32 and 64 bits,
-/// f is a float, d a double and p a pointer. The arguments after `pure` are the operands' addresses.
+/// f is a float, d a double and p a pointer. The arguments after `effect` are the operands' addresses.
 inline void lanewise_inline_ptx(const char* /*code*/, const char* /*kinds*/, std::uint32_t /*results*/,
-                                std::uint32_t /*pure*/, ...) noexcept {
+                                PtxEffect /*effect*/, ...) noexcept {
     __builtin_trap();
 }
 inline std::uint32_t lanewise_shared_address(const void* /*element*/) noexcept { __builtin_trap(); }

@@ -31,6 +31,7 @@ Result<void> Embedder::embed(const Launch& launch, std::vector<TargetImage> imag
             word(image.indices_per_group),
             word(image.ptx_version),
             hidden_of(image.hidden),
+            word(image.cluster_size),
         }));
     }
     launch.request->replaceAllUsesWith(address_of(llvm::ConstantStruct::getAnon({

@@ -4,6 +4,8 @@
 #include "compiler/placeholder.hpp"
 #include "message/message.hpp"
 
+#include <lanewise/detail/placeholders.hpp>
+
 #include <llvm/ADT/SetVector.h>
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Analysis/ValueTracking.h>
@@ -14,7 +16,7 @@ namespace lanewise::compiler {
 
 namespace {
 
-enum Argument : unsigned { code_argument, kinds_argument, results_argument, pure_argument, first_operand };
+enum Argument : unsigned { code_argument, kinds_argument, results_argument, effect_argument, first_operand };
 
 /// Before inlining, the call sits in a library's template, and the user's line is that of a caller.
 SourceLocation written_at(const llvm::CallInst& call) {
@@ -76,44 +78,51 @@ Result<void> lower(llvm::CallInst& call) {
     llvm::StringRef code;
     llvm::StringRef kinds;
     const auto* results = llvm::dyn_cast<llvm::ConstantInt>(call.getArgOperand(results_argument));
-    const auto* pure = llvm::dyn_cast<llvm::ConstantInt>(call.getArgOperand(pure_argument));
-    if (results == nullptr || pure == nullptr ||
+    const auto* effect_number = llvm::dyn_cast<llvm::ConstantInt>(call.getArgOperand(effect_argument));
+    if (results == nullptr || effect_number == nullptr ||
         !llvm::getConstantStringInfo(call.getArgOperand(code_argument), code) ||
         !llvm::getConstantStringInfo(call.getArgOperand(kinds_argument), kinds) ||
         kinds.size() != call.arg_size() - first_operand || results->getZExtValue() > kinds.size()) {
         return refuse(call, "inline PTX must be written with lanewise::ptx or lanewise::pure_ptx");
     }
     const std::string assembly = LW_TRY(to_llvm_syntax(call, code, kinds.size()));
+    const auto effect = static_cast<detail::PtxEffect>(effect_number->getZExtValue());
+    const bool is_ordered = effect != detail::PtxEffect::pure;
 
     llvm::IRBuilder<> builder(&call);
     std::vector<std::string> constraints;
     std::vector<llvm::Type*> result_types;
     std::vector<llvm::Type*> input_types;
     std::vector<llvm::Value*> inputs;
+    const auto add_input = [&](unsigned operand, std::string constraint) {
+        constraints.push_back(std::move(constraint));
+        input_types.push_back(type_of(kinds[operand], builder));
+        inputs.push_back(
+            builder.CreateAlignedLoad(input_types.back(), call.getArgOperand(first_operand + operand), llvm::Align(1)));
+    };
     for (unsigned i = 0; i < kinds.size(); ++i) {
-        llvm::Type* type = type_of(kinds[i], builder);
         const std::string letter(1, kinds[i] == 'p' ? 'l' : kinds[i]);
         if (i < results->getZExtValue()) {
             // Code of several instructions may write a result before it has read every operand.
             constraints.push_back("=&" + letter);
-            result_types.push_back(type);
+            result_types.push_back(type_of(kinds[i], builder));
         } else {
-            constraints.push_back(letter);
-            input_types.push_back(type);
-            inputs.push_back(builder.CreateAlignedLoad(type, call.getArgOperand(first_operand + i), llvm::Align(1)));
+            add_input(i, letter);
         }
     }
-    if (pure->isZero()) constraints.emplace_back("~{memory}");
+    if (effect == detail::PtxEffect::updates) {
+        for (unsigned i = 0; i < result_types.size(); ++i) add_input(i, std::to_string(i));
+    }
+    if (is_ordered) constraints.emplace_back("~{memory}");
 
     llvm::Type* output = result_types.empty()       ? builder.getVoidTy()
                          : result_types.size() == 1 ? result_types.front()
                                                     : llvm::StructType::get(call.getContext(), result_types);
-    llvm::CallInst* run =
-        builder.CreateCall(llvm::InlineAsm::get(llvm::FunctionType::get(output, input_types, false), assembly,
-                                                llvm::join(constraints, ","), pure->isZero()),
-                           inputs);
+    llvm::CallInst* run = builder.CreateCall(llvm::InlineAsm::get(llvm::FunctionType::get(output, input_types, false),
+                                                                  assembly, llvm::join(constraints, ","), is_ordered),
+                                             inputs);
     run->setDoesNotThrow();
-    if (pure->isZero()) {
+    if (is_ordered) {
         run->setConvergent();
     } else {
         run->setDoesNotAccessMemory();

@@ -108,6 +108,7 @@ Result<Image> compile(Kernel& kernel, const Target& target, const std::string& l
         .threads_per_group = shape.threads_per_group,
         .indices_per_group = shape.indices_per_group,
         .ptx_version = version,
+        .cluster_size = kernel.cluster_size,
     };
 }
 

@@ -22,6 +22,7 @@ llvm::Function* declare_kernel(const Kernel& kernel, std::uint32_t threads) {
     function->setDoesNotThrow();
     function->addFnAttr("nvvm.reqntid", std::to_string(threads));
     if (kernel.resident_groups != 0) function->addFnAttr("nvvm.minctasm", std::to_string(kernel.resident_groups));
+    if (kernel.cluster_size != 0) function->addFnAttr("nvvm.cluster_dim", std::to_string(kernel.cluster_size) + ",1,1");
     function->addParamAttrs(
         0, llvm::AttrBuilder(context)
                .addByValAttr(llvm::ArrayType::get(llvm::Type::getInt8Ty(context), kernel.argument_bytes))

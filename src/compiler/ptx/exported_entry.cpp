@@ -45,6 +45,7 @@ llvm::Function* move_body(Kernel& kernel, unsigned leading) {
     function->setDoesNotThrow();
     if (kernel.group_size != 0) function->addFnAttr("nvvm.maxntid", std::to_string(kernel.group_size));
     if (kernel.resident_groups != 0) function->addFnAttr("nvvm.minctasm", std::to_string(kernel.resident_groups));
+    if (kernel.cluster_size != 0) function->addFnAttr("nvvm.cluster_dim", std::to_string(kernel.cluster_size) + ",1,1");
     for (const auto [position, parameter] : llvm::enumerate(kernel.exported->parameters)) {
         if (!is_array(parameter)) continue;
         function->addParamAttrs(leading + position,

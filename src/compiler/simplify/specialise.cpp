@@ -59,6 +59,10 @@ Declarations take_declarations(llvm::Function& entry) {
         declarations.resident_groups = std::max(declarations.resident_groups, constant_argument(*call).value_or(0));
         call->eraseFromParent();
     }
+    for (llvm::CallInst* call : calls_to(entry, Placeholder::cluster_size)) {
+        declarations.cluster_size = std::max(declarations.cluster_size, constant_argument(*call).value_or(0));
+        call->eraseFromParent();
+    }
     return declarations;
 }
 

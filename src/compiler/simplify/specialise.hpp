@@ -17,9 +17,10 @@ void fold_target_queries(llvm::Module& module, std::uint32_t features);
 struct Declarations {
     std::vector<std::uint32_t> only;  ///< A target needs one of the features in each of these.
     std::uint32_t resident_groups = 0;
+    std::uint32_t cluster_size = 0;
 };
 
-/// Removes the calls of target::only and launch_bounds, and returns what they said.
+/// Removes the calls of target::only, launch_bounds and cluster_size, and returns what they said.
 Declarations take_declarations(llvm::Function& entry);
 
 }  // namespace lanewise::compiler

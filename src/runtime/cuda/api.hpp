@@ -3,6 +3,7 @@
 // Each layout and number is part of the driver's binary interface.
 
 #include <cstddef>
+#include <cstdint>
 
 namespace lanewise::cuda {
 
@@ -64,6 +65,8 @@ enum class PointerAttribute : unsigned {
     range_size = 12,
 };
 enum class JitOption : unsigned { error_log_buffer = 5, error_log_buffer_size_bytes = 6, generate_line_info = 13 };
+/// CUtensorMapDataType. The copy engine only moves bytes, so a type of each size serves.
+enum class TensorElement : unsigned { uint8 = 0, uint16 = 1, uint32 = 2, uint64 = 4 };
 enum class CaptureMode : unsigned { relaxed = 2 };
 enum class LaunchAttributeId : unsigned { programmatic_stream_serialization = 6 };
 
@@ -136,6 +139,11 @@ struct Api {
                                                           std::size_t shared_bytes);
     /// Null in the oldest drivers, which serve no GPU that needs it.
     Status (*cuLaunchKernelEx)(const LaunchConfig* config, FunctionHandle function, void** parameters, void** extra);
+    /// Null before CUDA 12.0, and so in no driver that loads PTX for Hopper's tensor copy engine.
+    Status (*cuTensorMapEncodeTiled)(void* map, TensorElement element, unsigned rank, Address first,
+                                     const std::uint64_t* extents, const std::uint64_t* byte_strides,
+                                     const unsigned* box, const unsigned* element_strides, unsigned interleave,
+                                     unsigned swizzle, unsigned l2_promotion, unsigned fill);
 
     Status (*cuStreamCreate)(StreamHandle* stream, unsigned flags);
     Status (*cuStreamDestroy_v2)(StreamHandle stream);

@@ -7,6 +7,8 @@
 #include "runtime/cuda/program.hpp"
 #include "runtime/cuda/queue.hpp"
 
+#include <algorithm>
+#include <cstdlib>
 #include <cstring>
 #include <mutex>
 #include <utility>
@@ -22,6 +24,17 @@ struct Card {
 std::uint32_t count_cards(const Api& api) {
     int count = 0;
     return api.cuDeviceGetCount(&count) == Status::success ? static_cast<std::uint32_t>(count) : 0;
+}
+
+/// LANEWISE_CUDA_LEVEL lets a new GPU run the images of an older one.
+Result<std::uint32_t> highest_level() {
+    const char* variable = std::getenv("LANEWISE_CUDA_LEVEL");
+    const std::string_view chosen = variable != nullptr ? variable : "";
+    if (chosen.empty()) return UINT32_MAX;
+    if (chosen == "sm_75") return 75;
+    if (chosen == "sm_80") return 80;
+    return failure(ErrorKind::invalid_argument, "LANEWISE_CUDA_LEVEL is '{}'; set it to sm_75 or sm_80, or unset it",
+                   chosen);
 }
 
 Result<Card> describe_card(const Api& api, std::uint32_t ordinal) {
@@ -44,6 +57,7 @@ Result<Card> describe_card(const Api& api, std::uint32_t ordinal) {
     card.info.compute_units = LW_TRY(attribute(DeviceAttribute::multiprocessor_count));
     card.info.compute_capability = 10 * LW_TRY(attribute(DeviceAttribute::compute_capability_major));
     card.info.compute_capability += LW_TRY(attribute(DeviceAttribute::compute_capability_minor));
+    card.info.compute_capability = std::min(card.info.compute_capability, LW_TRY(highest_level()));
     card.info.max_shared_bytes = LW_TRY(attribute(DeviceAttribute::max_shared_memory_per_block_optin));
     card.info.max_buffer_bytes = card.info.max_view_bytes = card.info.memory_bytes;
     card.info.max_group_size = detail::max_group_size;

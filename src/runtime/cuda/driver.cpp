@@ -22,6 +22,7 @@ const char* bind_symbols(Api& api, void* (*find)(void*, const char*), void* libr
         return function != nullptr;
     };
     bind(api.cuLaunchKernelEx, "cuLaunchKernelEx");
+    bind(api.cuTensorMapEncodeTiled, "cuTensorMapEncodeTiled");
 #define LW_REQUIRE(name) \
     if (!bind(api.name, #name)) missing = #name
     LW_REQUIRE(cuInit);

@@ -27,6 +27,7 @@ struct Program final : Launchable {
     std::uint32_t threads = 0;
     std::uint32_t shared_bytes = 0;
     std::uint32_t multiprocessors = 0;
+    std::uint32_t cluster_size = 0;
     bool overlaps = false;
     bool is_cooperative = false;
 };
@@ -101,6 +102,7 @@ Result<std::unique_ptr<detail::Program>> load_program(Context& context, const de
     program->count_per_block = group_size == 0 ? image.indices_per_group : 1;
     program->threads = image.threads_per_group;
     program->shared_bytes = image.memory_bytes;
+    program->cluster_size = image.cluster_size;
     program->multiprocessors = device.compute_units;
     program->is_cooperative = (image.flags & detail::image_is_cooperative) != 0;
     program->overlaps = (image.flags & detail::image_overlaps_previous) != 0 &&
@@ -123,6 +125,11 @@ Result<void> Program::issue(const Context& context, StreamHandle stream, const d
         return failure(ErrorKind::unsupported,
                        "launch: {} groups for kernel {} are more than CUDA's {}; use larger groups", blocks, name,
                        most_blocks);
+    }
+    if (cluster_size != 0 && blocks % cluster_size != 0) {
+        return failure(ErrorKind::invalid_argument,
+                       "launch: kernel {} runs in clusters of {} groups, and {} groups are no multiple of that", name,
+                       cluster_size, blocks);
     }
     const auto grid = static_cast<unsigned>(blocks);
     // The entry's one parameter is the whole argument block, which the driver copies.
