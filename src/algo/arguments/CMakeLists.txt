@@ -1,0 +1,2 @@
+add_library(lanewise_algo_arguments STATIC arguments.cpp matrix.cpp)
+target_link_libraries(lanewise_algo_arguments PUBLIC lanewise_core)
