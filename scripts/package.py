@@ -67,6 +67,8 @@ def stage(build: Path, top: Path) -> None:
     (top / "tests/cli").mkdir(parents=True)
     for name in COMMAND_TESTS:
         shutil.copy(ROOT / "tests/cli" / name, top / "tests/cli")
+    (top / "bench").mkdir()
+    shutil.copy(ROOT / "bench/algo_peers.py", top / "bench")
     shutil.copy(ROOT / "scripts/run-tests", top)
     shutil.copy(ROOT / "LICENSE", top)
 

@@ -5,13 +5,22 @@ find_program(LANEWISE_NVDISASM nvdisasm REQUIRED)
 # The benchmarks and `doctor` are the only commands with kernels of their own.
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 file(GLOB kernel_sources CONFIGURE_DEPENDS bench/*.cpp doctor/trial.cpp)
-list(REMOVE_ITEM sources ${kernel_sources})
+file(GLOB algo_cases CONFIGURE_DEPENDS bench/algo/cases/*.cpp)
+list(REMOVE_ITEM sources ${kernel_sources} ${algo_cases})
 add_executable(lanewise ${sources})
 include(${PROJECT_SOURCE_DIR}/cmake/check_images.cmake)
 lanewise_add_kernels(lanewise ${kernel_sources})
 target_link_libraries(lanewise PRIVATE
-    lanewise_core lanewise_engine lanewise_formats lanewise_gfx lanewise_hub lanewise_scene lanewise_tokenizer
-    lanewise_window OpenSSL::Crypto)
+    lanewise_algo lanewise_core lanewise_engine lanewise_formats lanewise_gfx lanewise_hub lanewise_scene
+    lanewise_tokenizer lanewise_window OpenSSL::Crypto)
+# Object libraries, since nothing refers to a file of cases: it registers itself.
+foreach(file IN LISTS algo_cases)
+    cmake_path(GET file STEM topic)
+    add_library(bench_algo_${topic} OBJECT)
+    lanewise_add_kernels(bench_algo_${topic} ${file})
+    target_link_libraries(bench_algo_${topic} PRIVATE lanewise_message)
+    target_link_libraries(lanewise PRIVATE bench_algo_${topic})
+endforeach()
 set_source_files_properties(command_line.cpp PROPERTIES
     COMPILE_DEFINITIONS LANEWISE_VERSION="${PROJECT_VERSION}"
     # Optimising CLI11 takes longer than it could ever save.

@@ -29,6 +29,7 @@ struct Command {
     std::string footer;  ///< Ends its help, with its lines as they are.
 };
 
+Command bench_algo_command();
 Command bench_launch_command();
 Command bench_llm_command();
 Command bench_render_command();
