@@ -122,6 +122,11 @@ struct Maker {
     static T make(Values... values) {
         return T(static_cast<Values&&>(values)...);
     }
+    /// Calls `take` with what a View was made of.
+    template <class View, class Take>
+    static auto unmake(const View& view, Take take) {
+        return take(view.data_, view.layout_, view.fits_);
+    }
 };
 
 }  // namespace lanewise::detail

@@ -8,7 +8,7 @@
 namespace lanewise::compiler {
 
 // The constants below list these structs' fields in order.
-static_assert(detail::abi_version == 2 && sizeof(detail::FaultSite) == 24 && sizeof(detail::KernelImage) == 64 &&
+static_assert(detail::abi_version == 3 && sizeof(detail::FaultSite) == 24 && sizeof(detail::KernelImage) == 72 &&
               sizeof(detail::KernelInfo) == 32 && sizeof(detail::HiddenArgument) == 24 &&
               sizeof(detail::PrintSite) == 24 && sizeof(detail::HiddenArguments) == 32);
 
