@@ -1,6 +1,6 @@
 include(${PROJECT_SOURCE_DIR}/cmake/check_images.cmake)
 
-foreach(name cublas_product group_sum matrix_product two_layer vector_add)
+foreach(name cublas_product group_sum matrix_product tile_product tile_softmax two_layer vector_add)
     add_executable(${name})
     lanewise_add_kernels(${name} ${name}.cpp)
     target_link_libraries(${name} PRIVATE lanewise_core)
