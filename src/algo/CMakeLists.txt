@@ -12,7 +12,7 @@ function(lanewise_add_algo name)
         lanewise_add_kernels(lanewise_algo_${name} ${arg_KERNELS})
     endif()
     target_link_libraries(lanewise_algo_${name} PUBLIC lanewise_algo_arguments ${arg_LIBRARIES})
-    target_link_libraries(lanewise_algo INTERFACE lanewise_algo_${name})
+    set_property(TARGET lanewise_algo APPEND PROPERTY INTERFACE_LINK_LIBRARIES lanewise_algo_${name})
 endfunction()
 
 file(GLOB parts CONFIGURE_DEPENDS */CMakeLists.txt)
