@@ -1,6 +1,7 @@
 """Runs clang-tidy, except where it has passed on the same text, headers, flags, configuration and release.
 
-A header is checked as part of the source files that include it.
+A header is checked as part of the source files that include it. Most of a run's time goes on those of other projects,
+so a folder's sources are joined into one. A source that fails there, if only by a clash of names, is checked alone.
 """
 
 import hashlib
@@ -9,12 +10,16 @@ import os
 import re
 import shlex
 import subprocess
+import tempfile
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
+from tidy_preambles import Preambles
+
 FLAGS_WITH_OUTPUTS = ("-o", "-MF", "-MT")
+LARGEST_BATCH = 16
 
 
 def portable_flags(command: str, source: str) -> list[str]:
@@ -48,6 +53,13 @@ def content_digest(file: str) -> str:
 
 
 @dataclass
+class Source:
+    path: Path
+    inputs: list[str]
+    marker: Path
+
+
+@dataclass
 class Checker:
     program: str
     root: Path
@@ -55,6 +67,7 @@ class Checker:
     passes: Path
     flags: dict[Path, list[str]]
     release: str
+    preambles: Preambles
 
     def flags_for(self, source: Path) -> list[str]:
         """A file that CMake does not list borrows from its nearest neighbour."""
@@ -82,21 +95,55 @@ class Checker:
         facts += [f"{file} {self.digest(file)}" for file in (*configurations, *inputs)]
         return self.passes / hashlib.sha256(self.without_checkout("\0".join(facts)).encode()).hexdigest()
 
-    def check(self, source: Path, wanted: set[str]) -> str:
-        inputs = self.inputs(source)
-        if wanted.isdisjoint([str(source), *inputs]):
-            return "unrelated"
-        marker = self.marker(source, inputs)
-        if inputs and marker.exists():
-            return "cached"
-        compiler, *flags = self.flags_for(source)
-        command = [self.program, "--quiet", str(source), "--", *toolchain_flags(Path(compiler)), *flags]
+    def survey(self, path: Path) -> Source:
+        inputs = self.inputs(path)
+        return Source(path, inputs, self.marker(path, inputs))
+
+    def batches(self, sources: list[Source]) -> list[list[Source]]:
+        alike: dict[tuple[Path | str, ...], list[Source]] = {}
+        for source in sources:
+            alike.setdefault((source.path.parent, *self.flags_for(source.path)), []).append(source)
+        return [
+            group[first : first + LARGEST_BATCH]
+            for group in alike.values()
+            for first in range(0, len(group), LARGEST_BATCH)
+        ]
+
+    def findings(self, file: Path, members: list[Source]) -> str:
+        """What clang-tidy has against `file`, which holds the text of `members`."""
+        path = members[0].path
+        compiler, *flags = self.flags_for(path)
+        flags = [*toolchain_flags(Path(compiler)), *flags, "-iquote", str(path.parent), "-ferror-limit=0"]
+        flags += self.preambles.flags_for(flags, [name for member in members for name in member.inputs])
+        command = [self.program, "--quiet", f"--config-file={self.root}/.clang-tidy", str(file), "--", *flags]
         result = subprocess.run(command, cwd=self.build, capture_output=True, text=True, check=False)
-        if result.returncode != 0:
-            print(f"{result.stdout or result.stderr}clang-tidy: {source} failed", flush=True)
-            return "failed"
-        marker.touch()
-        return "passed"
+        return "" if result.returncode == 0 else result.stdout or result.stderr or f"status {result.returncode}\n"
+
+    def suspects(self, batch: list[Source]) -> list[Source]:
+        """Those that fail when they are joined: all, if a finding is in none of them."""
+        texts = [source.path.read_text() + "\n" for source in batch]
+        with tempfile.NamedTemporaryFile("w", suffix=".cpp") as joined:
+            joined.write("".join(texts))
+            joined.flush()
+            findings = self.findings(Path(joined.name), batch)
+        owners = [source for source, text in zip(batch, texts, strict=True) for _ in range(text.count("\n"))]
+        lines = re.findall(rf"^{re.escape(joined.name)}:(\d+):\d+: error", findings, re.MULTILINE)
+        blamed = [owners[int(line) - 1] for line in lines]
+        return [source for source in batch if findings and (source in blamed or not blamed)]
+
+    def check(self, batch: list[Source]) -> int:
+        """Returns how many fail."""
+        if len(batch) == 1:
+            if findings := self.findings(batch[0].path, batch):
+                print(f"{findings}clang-tidy: {batch[0].path} failed", flush=True)
+                return 1
+        elif batch and (suspects := self.suspects(batch)):
+            rest = [source for source in batch if source not in suspects]
+            parts = [suspects, rest] if rest else [[source] for source in batch]
+            return sum(self.check(part) for part in parts)
+        for source in batch:
+            source.marker.touch()
+        return 0
 
 
 def check(program: str, files: list[Path], root: Path, build: Path, passes: Path, jobs: int) -> bool:
@@ -107,13 +154,16 @@ def check(program: str, files: list[Path], root: Path, build: Path, passes: Path
     version = subprocess.run([program, "--version"], capture_output=True, text=True, check=True).stdout
     release = " ".join(line for line in version.splitlines() if "version" in line)
     flags = {source: flags for source, flags in read_flags(build).items() if not source.is_relative_to(build)}
-    checker = Checker(program, root, build, passes, flags, release)
 
     sources = {file for file in files if file.suffix == ".cpp"}
     if len(sources) < len(files):
         sources |= flags.keys()
     wanted = {str(file) for file in files}
-    with ThreadPoolExecutor(jobs) as pool:
-        outcomes = list(pool.map(lambda source: checker.check(source, wanted), sorted(sources)))
-    print("clang-tidy:", ", ".join(f"{outcomes.count(name)} {name}" for name in ("passed", "cached", "failed")))
-    return "failed" not in outcomes
+    with tempfile.TemporaryDirectory() as folder, ThreadPoolExecutor(jobs) as pool:
+        checker = Checker(program, root, build, passes, flags, release, Preambles(Path(program), root, Path(folder)))
+        surveyed = pool.map(checker.survey, sorted(sources))
+        related = [source for source in surveyed if not wanted.isdisjoint([str(source.path), *source.inputs])]
+        pending = [source for source in related if not (source.inputs and source.marker.exists())]
+        failed = sum(pool.map(checker.check, checker.batches(pending)))
+    print(f"clang-tidy: {len(pending) - failed} passed, {len(related) - len(pending)} cached, {failed} failed")
+    return failed == 0
