@@ -8,3 +8,4 @@
 #include <lanewise/tile/shared.hpp>
 #include <lanewise/tile/source.hpp>
 #include <lanewise/tile/tile.hpp>
+#include <lanewise/tile/with_loader.hpp>

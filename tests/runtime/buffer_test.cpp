@@ -234,5 +234,21 @@ TEST_CASE("a copy or a write that does not fit changes nothing") {
     CHECK(must(buffer.read()) == counting(3));
 }
 
+TEST_CASE("a slice is viewed as whole elements of another type, if it is aligned for them") {
+    const Stream stream = GENERATE(every_device()).stream();
+    const auto words = must(stream.alloc_for_overwrite<std::uint16_t>(5));
+    must(stream.write(words, std::vector<std::uint16_t>{1, 2, 3, 4, 5}));
+    CHECK(must(must(words.as<std::uint32_t>()).read()) == std::vector<std::uint32_t>{0x2'0001, 0x4'0003});
+    const auto odd = must(words.slice(1, 4));
+    CHECK((odd.is_aligned_to(2) && !odd.is_aligned_to(4)));
+    expect_error(odd.as<std::uint32_t>(), ErrorKind::invalid_argument, {"byte 2", "4 bytes"});
+}
+
+TEST_CASE("a stream names its device") {
+    const Device device = GENERATE(every_device());
+    CHECK(must(must(device.create_stream()).device()).info().name == device.info().name);
+    CHECK_FALSE(Stream().device());
+}
+
 }  // namespace
 }  // namespace lanewise::test

@@ -11,6 +11,8 @@ namespace lanewise::detail {
 template <std::size_t Capacity = 192>
 class PtxWriter {
 public:
+    consteval PtxWriter() : code_() {}
+
     consteval PtxWriter& operator<<(const char* words) {
         while (*words != '\0') code_.text[size_++] = *words++;
         return *this;

@@ -27,8 +27,8 @@ Plane<T> plane_of(View<T, 2> view) {
 /// The tile whose first element is `view[top, left]`, converted, with `fill` for what lies outside.
 template <class Held, class T>
     requires detail::is_tile<Held>
-[[nodiscard]] Held load(Group<Held::Layout::threads> /*group*/, View<T, 2> view, std::uint32_t top, std::uint32_t left,
-                        typename Held::value_type fill = {}) {
+[[nodiscard]] Held load(Holds<typename Held::Layout> auto /*group*/, View<T, 2> view, std::uint32_t top,
+                        std::uint32_t left, typename Held::value_type fill = {}) {
     using Value = Held::value_type;
     Held tile = Held::filled(fill);
     detail::read(tile, detail::plane_of<const T>(view), top, left,
@@ -39,7 +39,7 @@ template <class Held, class T>
 /// Writes `tile`, converted, from `view[top, left]` on.
 template <class Held, class T>
     requires(detail::is_tile<Held> && !std::is_const_v<T>)
-void store(Group<Held::Layout::threads> group, View<T, 2> view, std::uint32_t top, std::uint32_t left,
+void store(Holds<typename Held::Layout> auto group, View<T, 2> view, std::uint32_t top, std::uint32_t left,
            const Held& tile) {
     detail::write(group, detail::plane_of(view), top, left, tile);
 }

@@ -70,6 +70,16 @@ public:
         });
     }
 
+    /// For a pipeline of blocks on sm_90a: `start(landed)` starts the caller's own tensor copies, which fill all of
+    /// `to`.
+    template <class Block, class Start>
+    void by_engine(Block& to, Start start) {
+        detail::lanewise_require(landed_ != nullptr, "by_engine needs a pipeline that the tensor copy engine fills");
+        if (landed_ == nullptr) return;
+        start(*landed_);
+        *bytes_ += sizeof to;
+    }
+
 private:
     using Chunk = Vec<std::uint32_t, 4>;
 
@@ -121,10 +131,10 @@ private:
 };
 
 /// Loads one block, between two barriers.
-template <class Block, class T, std::uint32_t Threads>
-void load(Group<Threads> group, Block& to, const Source<T>& from, std::uint32_t top, std::uint32_t left) {
+template <class Threads, class Block, class T>
+void load(Threads group, Block& to, const Source<T>& from, std::uint32_t top, std::uint32_t left) {
     group.barrier();
-    detail::Maker::make<Loader<Threads>>(false, nullptr, nullptr)(to, from, top, left);
+    detail::Maker::make<Loader<Threads::size()>>(false, nullptr, nullptr)(to, from, top, left);
     detail::commit_copies();
     detail::wait_for_copies<0>();
     detail::publish(group);

@@ -45,7 +45,8 @@ auto factor_of(const Operand& operand) {
 /// `sums += a · b`. Each factor is a Shared tile, or one that is `transposed`. `a` may also be a tile with the layout
 /// of `sums`, which is first rounded to `b`'s type. Every thread of the group must reach it.
 template <class Sum, std::uint32_t Rows, std::uint32_t Columns, std::uint32_t Threads, class A, class B>
-void mma(Group<Threads> group, Tile<Sum, Rows, Columns, Fragments<Threads>>& sums, const A& a, const B& b) {
+void mma(Holds<Fragments<Threads>> auto group, Tile<Sum, Rows, Columns, Fragments<Threads>>& sums, const A& a,
+         const B& b) {
     using T = B::value_type;
     static_assert(!detail::is_tile<B>, "the right factor must be in shared memory");
     const auto left = detail::factor_of<detail::Major::inner, T>(a);

@@ -1,8 +1,8 @@
 #pragma once
 // Loads the blocks of later steps while a group computes on those of this one.
 
+#include <lanewise/detail/tile/ring.hpp>
 #include <lanewise/group.hpp>
-#include <lanewise/sm90/barrier.hpp>
 #include <lanewise/target.hpp>
 #include <lanewise/tile/loader.hpp>
 #include <lanewise/tile/shared.hpp>
@@ -29,7 +29,10 @@ class Pipeline {
 
 public:
     Pipeline(Group<Threads> group, std::uint32_t steps, Fill fill) : group_(group), steps_(steps), fill_(fill) {
-        if (target::has(target::Feature::sm_90a)) {
+        if (uses_engine()) {
+            ring_ = &shared<Ring>(group);
+            stages_ = ring_->stages;
+        } else if (target::has(target::Feature::sm_90a)) {
             stages_ = group.template shared<Stage, Stages.hopper>().unchecked().data();
         } else if (target::has(target::Feature::sm_80)) {
             stages_ = group.template shared<Stage, Stages.ampere>().unchecked().data();
@@ -52,10 +55,7 @@ public:
     }
 
 private:
-    struct Signals {
-        sm90::Barrier landed[Stages.hopper];
-        sm90::Barrier freed[Stages.hopper];
-    };
+    using Ring = detail::Ring<Stage, Stages.hopper, Threads>;
 
     static bool uses_engine() { return Kind == Loads::blocks && target::has(target::Feature::sm_90a); }
     static std::uint32_t depth() {
@@ -68,58 +68,27 @@ private:
     // that, so the warpgroups drift apart, and one has the tensor cores while the other does anything else.
 
     void start_engine() {
-        signals_ = &shared<Signals>(group_);
         if (group_.local_id() == 0) {
-            LW_UNROLL
-            for (std::uint32_t stage = 0; stage < Stages.hopper; ++stage) {
-                signals_->landed[stage].start(1);
-                signals_->freed[stage].start(Threads / 32);
-            }
-            sm90::fence_for_async();
+            ring_->start();
             LW_UNROLL_BY(1)
-            for (std::uint32_t step = 0; step < Stages.hopper && step < steps_; ++step) fill_by_engine(step);
+            for (std::uint32_t step = 0; step < Stages.hopper && step < steps_; ++step) ring_->fill(step, fill_);
         }
         group_.barrier();
-    }
-
-    void fill_by_engine(std::uint32_t step) {
-        sm90::Barrier& landed = signals_->landed[step % Stages.hopper];
-        std::uint32_t bytes = 0;
-        auto loader = detail::Maker::make<Loader<Threads>>(false, &landed, &bytes);
-        fill_(loader, stages_[step % Stages.hopper], step);
-        landed.arrive_expecting(bytes);
     }
 
     void advance_engine() {
         if (step_ >= steps_) return;
-        const Subgroup subgroup = group_.subgroup();
         if (const std::uint32_t last = step_ - 1; step_ > 0 && steps_ - last > Stages.hopper) {
-            sm90::Barrier& freed = signals_->freed[last % Stages.hopper];
-            subgroup.barrier();
-            if (subgroup.is_leader()) freed.arrive();
-            if (group_.local_id() == 0) {
-                freed.wait(last / Stages.hopper);
-                fill_by_engine(last + Stages.hopper);
-            }
+            ring_->free(group_.subgroup(), last);
+            if (group_.local_id() == 0) ring_->fill(last + Stages.hopper, fill_);
         }
-        signals_->landed[step_ % Stages.hopper].wait(step_ / Stages.hopper);
-        subgroup.barrier();
+        ring_->wait_for(group_.subgroup(), step_);
     }
 
     void stop_engine() {
         group_.barrier();
-        if (group_.local_id() != 0) return;
-        // Loads that no one took must not land in the memory of whatever runs here next.
-        const std::uint32_t started = (step_ > 0 ? step_ - 1 : 0) + Stages.hopper;
-        LW_UNROLL_BY(1)
-        for (std::uint32_t step = step_; step < started && step < steps_; ++step) {
-            signals_->landed[step % Stages.hopper].wait(step / Stages.hopper);
-        }
-        LW_UNROLL
-        for (std::uint32_t stage = 0; stage < Stages.hopper; ++stage) {
-            signals_->landed[stage].end();
-            signals_->freed[stage].end();
-        }
+        const std::uint32_t filled = (step_ > 0 ? step_ - 1 : 0) + Stages.hopper;
+        if (group_.local_id() == 0) ring_->end(step_, filled < steps_ ? filled : steps_);
     }
 
     // Otherwise all threads load, a batch of copies a step, into the stage that a barrier has just freed.
@@ -162,7 +131,7 @@ private:
     std::uint32_t step_ = 0;
     Fill fill_;
     Stage* stages_ = nullptr;
-    Signals* signals_ = nullptr;
+    Ring* ring_ = nullptr;
 };
 
 /// A pipeline of `steps` steps, each of which gets a `Stage`: a Shared tile, or a struct of them.

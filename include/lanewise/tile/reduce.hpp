@@ -15,21 +15,22 @@ namespace detail {
 inline constexpr std::uint32_t least_subgroup_size = 4;
 
 /// Joins the results of the subgroups that share a row, in the same order in every thread.
-template <class Column, std::uint32_t Threads, class Combine>
-void combine_subgroups(Group<Threads> group, Column& partial, Combine combine) {
+template <class Column, class Combine>
+void combine_subgroups(auto group, Column& partial, Combine combine) {
     using T = Column::value_type;
+    constexpr std::uint32_t threads = Column::Layout::threads;
     constexpr std::uint32_t lanes = Column::Layout::lanes;
-    T* const results = group.template shared<T, Column::own_rows * Threads / least_subgroup_size>().unchecked().data();
+    T* const results = group.template shared<T, Column::own_rows * threads / least_subgroup_size>().unchecked().data();
     const std::uint32_t width = group.subgroup().size() < lanes ? group.subgroup().size() : lanes;
     const std::uint32_t parts = lanes / width;
     const std::uint32_t first = group.local_id() / lanes * parts;
     group.barrier();
     repeat<Column::own_rows>([&](std::uint32_t i) {
-        if (group.local_id() % width == 0) results[(i * Threads + group.local_id()) / width] = partial.own[i][0];
+        if (group.local_id() % width == 0) results[(i * threads + group.local_id()) / width] = partial.own[i][0];
     });
     group.barrier();
     repeat<Column::own_rows>([&](std::uint32_t i) {
-        const T* const row = results + i * Threads / width + first;
+        const T* const row = results + i * threads / width + first;
         partial.own[i][0] = row[0];
         for (std::uint32_t part = 1; part < parts; ++part) partial.own[i][0] = combine(partial.own[i][0], row[part]);
     });
@@ -53,7 +54,7 @@ Tile<T, Rows, 1, Layout> reduce_own(const Tile<T, Rows, Columns, Layout>& tile, 
 
 /// Joins what the threads that share each row hold of it.
 template <class T, std::uint32_t Rows, class Layout, class Combine>
-Tile<T, Rows, 1, Layout> reduce_lanes(Group<Layout::threads> group, Tile<T, Rows, 1, Layout> partial, Combine combine) {
+Tile<T, Rows, 1, Layout> reduce_lanes(Holds<Layout> auto group, Tile<T, Rows, 1, Layout> partial, Combine combine) {
     const Subgroup subgroup = group.subgroup();
     constexpr bool fits_any_subgroup = Layout::lanes <= least_subgroup_size;
     const std::uint32_t width = fits_any_subgroup || Layout::lanes < subgroup.size() ? Layout::lanes : subgroup.size();
@@ -73,19 +74,19 @@ Tile<T, Rows, 1, Layout> reduce_lanes(Group<Layout::threads> group, Tile<T, Rows
 /// A tile of one column, with what each row comes to. `combine` is associative and commutative.
 template <class T, std::uint32_t Rows, std::uint32_t Columns, class Layout, class Combine>
     requires(Columns > 1)
-[[nodiscard]] Tile<T, Rows, 1, Layout> reduce_rows(Group<Layout::threads> group,
-                                                   const Tile<T, Rows, Columns, Layout>& tile, Combine combine) {
+[[nodiscard]] Tile<T, Rows, 1, Layout> reduce_rows(Holds<Layout> auto group, const Tile<T, Rows, Columns, Layout>& tile,
+                                                   Combine combine) {
     return detail::reduce_lanes(group, detail::reduce_own(tile, combine), combine);
 }
 
 template <class T, std::uint32_t Rows, std::uint32_t Columns, class Layout>
-[[nodiscard]] auto row_sum(Group<Layout::threads> group, const Tile<T, Rows, Columns, Layout>& tile) {
+[[nodiscard]] auto row_sum(Holds<Layout> auto group, const Tile<T, Rows, Columns, Layout>& tile) {
     return reduce_rows(group, tile, [](T a, T b) -> T { return a + b; });
 }
 
 /// Among floats, a NaN is passed over.
 template <class T, std::uint32_t Rows, std::uint32_t Columns, class Layout>
-[[nodiscard]] auto row_max(Group<Layout::threads> group, const Tile<T, Rows, Columns, Layout>& tile) {
+[[nodiscard]] auto row_max(Holds<Layout> auto group, const Tile<T, Rows, Columns, Layout>& tile) {
     return reduce_rows(group, tile, [](T a, T b) -> T {
         if constexpr (std::is_integral_v<T> || sizeof(T) > sizeof(float)) {
             return a < b || a != a ? b : a;  // NOLINT(misc-redundant-expression)

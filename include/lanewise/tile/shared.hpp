@@ -19,8 +19,7 @@ inline constexpr std::uint32_t chunk_bytes = 16;
 inline constexpr std::uint32_t panel_bytes = 128;
 
 /// Ends a group's writes to Shared tiles.
-template <std::uint32_t Threads>
-void publish(Group<Threads> group) {
+void publish(auto group) {
     if (target::has(target::Feature::sm_90a)) sm90::fence_for_async();
     group.barrier();
 }
@@ -55,14 +54,14 @@ struct alignas(1024) Shared {
 };
 
 /// A Shared tile, or a struct of them, not initialised. As with Group::shared, there is one for each call path.
-template <class Storage, std::uint32_t Threads>
-[[nodiscard]] Storage& shared(Group<Threads> group) {
+template <class Storage>
+[[nodiscard]] Storage& shared(auto group) {
     return *group.template shared<Storage, 1>().unchecked().data();
 }
 
 /// Writes `tile`, converted, between two barriers.
 template <class T, class From, std::uint32_t Rows, std::uint32_t Columns, class Layout>
-void store(Group<Layout::threads> group, Shared<T, Rows, Columns>& to, const Tile<From, Rows, Columns, Layout>& tile) {
+void store(Holds<Layout> auto group, Shared<T, Rows, Columns>& to, const Tile<From, Rows, Columns, Layout>& tile) {
     group.barrier();
     detail::repeat<tile.own_rows, tile.own_columns>([&](std::uint32_t i, std::uint32_t j) {
         to.elements[to.place_of(tile.row_of(i), tile.column_of(j))] = static_cast<T>(tile.own[i][j]);

@@ -3,7 +3,7 @@
 
 #include <lanewise/detail/placeholders.hpp>
 #include <lanewise/detail/tile/repeat.hpp>
-#include <lanewise/group.hpp>
+#include <lanewise/tile/team.hpp>
 
 #include <bit>
 #include <cstdint>
@@ -56,11 +56,15 @@ struct Tile {
     static constexpr std::uint32_t own_rows = Rows == 1 ? 1 : Rows * Layout::lanes / Layout::threads;
     static constexpr std::uint32_t own_columns = Columns == 1 ? 1 : Columns / Layout::lanes;
 
-    /// Where in the tile this thread's `own[i][j]` lies.
-    static std::uint32_t row_of(std::uint32_t i) { return Rows == 1 ? 0 : Layout::row(detail::lanewise_local_id(), i); }
-    static std::uint32_t column_of(std::uint32_t j) {
-        const std::uint32_t lane = detail::lanewise_local_id() % Layout::lanes;
-        return Columns == 1 ? 0 : (j / Layout::run * Layout::lanes + lane) * Layout::run + j % Layout::run;
+    /// Where this thread's `own[i][j]` lies, in a tile that starts at `top` and `left`. The constant is added last, so
+    /// that it ends up in an instruction and not in a register.
+    static std::uint32_t row_of(std::uint32_t i, std::uint32_t top = 0) {
+        return Rows == 1 ? top : top + Layout::row(detail::lanewise_local_id(), 0) + Layout::row(0, i);
+    }
+    static std::uint32_t column_of(std::uint32_t j, std::uint32_t left = 0) {
+        if (Columns == 1) return left;
+        const std::uint32_t first = left + detail::lanewise_local_id() % Layout::lanes * Layout::run;
+        return first + (j / Layout::run * Layout::lanes * Layout::run + j % Layout::run);
     }
 
     [[nodiscard]] static Tile filled(T value) {

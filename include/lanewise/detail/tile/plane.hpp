@@ -61,6 +61,21 @@ consteval std::uint32_t run_of() {
     return Held::Layout::run * sizeof(T) <= 16 ? Held::Layout::run : 16 / sizeof(T);
 }
 
+/// Calls `visit(index, element)` for each of the thread's elements that lies inside, where `index` counts them along
+/// its rows. The loop stays rolled, for it is the rare way, and would else be most of a kernel's code.
+template <class Held, class T, class Visit>
+void visit_singly(const Plane<T>& plane, std::uint32_t top, std::uint32_t left, Visit visit) {
+    LW_UNROLL_BY(1)
+    for (std::uint32_t index = 0; index < Held::own_rows * Held::own_columns; ++index) {
+        const std::uint32_t row = Held::row_of(index / Held::own_columns, top);
+        const std::uint32_t column = Held::column_of(index % Held::own_columns, left);
+        if (plane.contains(row, column)) visit(index, *plane.at(row, column));
+    }
+}
+
+/// A tile with no more elements than this in each thread needs no rolled loop, nor the memory that one takes.
+inline constexpr std::uint32_t few_elements = 32;
+
 /// Calls `take(own element, value)` for each element of the tile at `top` and `left` that lies inside `plane`.
 template <class Held, class T, class Take>
 void read(Held& tile, const Plane<const T>& plane, std::uint32_t top, std::uint32_t left, Take take) {
@@ -68,8 +83,8 @@ void read(Held& tile, const Plane<const T>& plane, std::uint32_t top, std::uint3
     if constexpr (run > 1) {
         if (plane.template has_runs<run>(left)) {
             return repeat<Held::own_rows, Held::own_columns / run>([&](std::uint32_t i, std::uint32_t j) {
-                const std::uint32_t row = top + Held::row_of(i);
-                const std::uint32_t column = left + Held::column_of(j * run);
+                const std::uint32_t row = Held::row_of(i, top);
+                const std::uint32_t column = Held::column_of(j * run, left);
                 if (!plane.contains(row, column)) return;
                 const Vec<T, run> values = plane.template run_at<Vec<T, run>>(row, column);
                 LW_UNROLL
@@ -77,10 +92,16 @@ void read(Held& tile, const Plane<const T>& plane, std::uint32_t top, std::uint3
             });
         }
     }
+    constexpr std::uint32_t count = Held::own_rows * Held::own_columns;
+    T staged[count];
+    if constexpr (count > few_elements) {
+        visit_singly<Held>(plane, top, left, [&](std::uint32_t index, T value) { staged[index] = value; });
+    }
     repeat<Held::own_rows, Held::own_columns>([&](std::uint32_t i, std::uint32_t j) {
-        const std::uint32_t row = top + Held::row_of(i);
-        const std::uint32_t column = left + Held::column_of(j);
-        if (plane.contains(row, column)) take(tile.own[i][j], *plane.at(row, column));
+        const std::uint32_t row = Held::row_of(i, top);
+        const std::uint32_t column = Held::column_of(j, left);
+        if (!plane.contains(row, column)) return;
+        take(tile.own[i][j], count > few_elements ? staged[i * Held::own_columns + j] : *plane.at(row, column));
     });
 }
 
@@ -101,14 +122,16 @@ inline void transpose_among_four(Subgroup subgroup, Vec<std::uint32_t, 4>& words
 /// A fragment's 16-bit pairs would each fill an eighth of a memory sector, so the lanes first trade for 16 bytes each.
 template <class Held, class T>
 void write_traded(Subgroup subgroup, const Plane<T>& plane, std::uint32_t top, std::uint32_t left, const Held& tile) {
+    // A lane may just have read what its neighbour now writes.
+    subgroup.barrier();
     repeat<Held::own_rows, Held::columns / 32>([&](std::uint32_t i, std::uint32_t j) {
         Vec<std::uint32_t, 4> words;
         LW_UNROLL
         for (std::uint32_t k = 0; k < 4; ++k)
             words[k] = pack<T>(tile.own[i][8 * j + 2 * k], tile.own[i][8 * j + 2 * k + 1]);
         transpose_among_four(subgroup, words);
-        const std::uint32_t row = top + Held::row_of(i);
-        const std::uint32_t column = left + 32 * j + subgroup.lane() % 4 * 8;
+        const std::uint32_t row = Held::row_of(i, top);
+        const std::uint32_t column = left + subgroup.lane() % 4 * 8 + 32 * j;
         if (plane.contains(row, column)) plane.template run_at<Vec<std::uint32_t, 4>>(row, column) = words;
     });
 }
@@ -116,8 +139,8 @@ void write_traded(Subgroup subgroup, const Plane<T>& plane, std::uint32_t top, s
 template <std::uint32_t Run, class Held, class T>
 void write_runs(const Plane<T>& plane, std::uint32_t top, std::uint32_t left, const Held& tile) {
     repeat<Held::own_rows, Held::own_columns / Run>([&](std::uint32_t i, std::uint32_t j) {
-        const std::uint32_t row = top + Held::row_of(i);
-        const std::uint32_t column = left + Held::column_of(j * Run);
+        const std::uint32_t row = Held::row_of(i, top);
+        const std::uint32_t column = Held::column_of(j * Run, left);
         if (!plane.contains(row, column)) return;
         const auto* const values = &tile.own[i][j * Run];
         if constexpr (sizeof(T) == 2) {
@@ -135,8 +158,7 @@ void write_runs(const Plane<T>& plane, std::uint32_t top, std::uint32_t left, co
 }
 
 template <class Held, class T>
-void write(Group<Held::Layout::threads> group, const Plane<T>& plane, std::uint32_t top, std::uint32_t left,
-           const Held& tile) {
+void write(auto group, const Plane<T>& plane, std::uint32_t top, std::uint32_t left, const Held& tile) {
     using Layout = Held::Layout;
     // Of the threads that hold copies of an element, the first writes it.
     if (Held::columns == 1 && group.local_id() % Layout::lanes != 0) return;
@@ -145,18 +167,27 @@ void write(Group<Held::Layout::threads> group, const Plane<T>& plane, std::uint3
     constexpr std::uint32_t run = run_of<Held, T>();
     constexpr bool can_trade =
         sizeof(T) == 2 && Layout::lanes == 4 && Layout::run == 2 && Held::rows > 1 && Held::columns % 32 == 0;
-    if (can_trade && (target::has(target::Feature::ptx) || target::has(target::Feature::check))) {
+    const bool trades = can_trade && (target::has(target::Feature::ptx) || target::has(target::Feature::check));
+    if (trades) {
         if constexpr (can_trade) {
             if (plane.template has_runs<8>(left)) return write_traded(group.subgroup(), plane, top, left, tile);
         }
     } else if constexpr (run > 1) {
         if (plane.template has_runs<run>(left)) return write_runs<run>(plane, top, left, tile);
     }
-    repeat<Held::own_rows, Held::own_columns>([&](std::uint32_t i, std::uint32_t j) {
-        const std::uint32_t row = top + Held::row_of(i);
-        const std::uint32_t column = left + Held::column_of(j);
-        if (plane.contains(row, column)) *plane.at(row, column) = static_cast<T>(tile.own[i][j]);
-    });
+    if constexpr (constexpr std::uint32_t count = Held::own_rows * Held::own_columns; count > few_elements) {
+        std::remove_cvref_t<decltype(tile.own[0][0])> staged[count];
+        repeat<Held::own_rows, Held::own_columns>(
+            [&](std::uint32_t i, std::uint32_t j) { staged[i * Held::own_columns + j] = tile.own[i][j]; });
+        visit_singly<Held>(plane, top, left,
+                           [&](std::uint32_t index, T& element) { element = static_cast<T>(staged[index]); });
+    } else {
+        repeat<Held::own_rows, Held::own_columns>([&](std::uint32_t i, std::uint32_t j) {
+            const std::uint32_t row = Held::row_of(i, top);
+            const std::uint32_t column = Held::column_of(j, left);
+            if (plane.contains(row, column)) *plane.at(row, column) = static_cast<T>(tile.own[i][j]);
+        });
+    }
 }
 
 }  // namespace lanewise::tile::detail
