@@ -1,0 +1,1 @@
+lanewise_add_algo(parallel SOURCES operands.cpp KERNELS sort.cpp steps.cpp)
