@@ -1,0 +1,1 @@
+lanewise_add_algo_test(fft SOURCES fft_test.cpp LIBRARIES lanewise_algo_fft lanewise_algo_random)

@@ -1,0 +1,1 @@
+lanewise_add_algo_test(random KERNELS random_test.cpp LIBRARIES lanewise_algo_random)
