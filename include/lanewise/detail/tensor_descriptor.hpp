@@ -32,4 +32,18 @@ bool has_tensor_copy_engine(Region region);
 /// An error that names the rule where the engine cannot address the array.
 Result<TensorDescriptor> describe_tensor(Region region, const TensorGeometry& geometry);
 
+/// Images with no gaps, for the engine's im2col mode. One copy takes 128 bytes of each of `pixels` pixels, and swizzles
+/// them. It walks each image by `steps`, from `start` to `end` beyond the last pixel. Pairs are a height and a width.
+struct PixelWalk {
+    std::uint32_t element_bytes;
+    std::uint32_t extents[4];  ///< Images, height, width and channels.
+    std::int32_t start[2];     ///< From -128 to 127,
+    std::int32_t end[2];       ///< and likewise.
+    std::uint32_t steps[2];    ///< Up to 8.
+    std::uint32_t pixels;
+};
+
+/// Needs: the engine, and pixels that start at multiples of 16 bytes.
+Result<TensorDescriptor> describe_pixel_walk(Region region, const PixelWalk& walk);
+
 }  // namespace lanewise::detail

@@ -144,6 +144,11 @@ struct Api {
                                      const std::uint64_t* extents, const std::uint64_t* byte_strides,
                                      const unsigned* box, const unsigned* element_strides, unsigned interleave,
                                      unsigned swizzle, unsigned l2_promotion, unsigned fill);
+    Status (*cuTensorMapEncodeIm2col)(void* map, TensorElement element, unsigned rank, Address first,
+                                      const std::uint64_t* extents, const std::uint64_t* byte_strides,
+                                      const int* lower_corner, const int* upper_corner, unsigned channels,
+                                      unsigned pixels, const unsigned* element_strides, unsigned interleave,
+                                      unsigned swizzle, unsigned l2_promotion, unsigned fill);
 
     Status (*cuStreamCreate)(StreamHandle* stream, unsigned flags);
     Status (*cuStreamDestroy_v2)(StreamHandle stream);

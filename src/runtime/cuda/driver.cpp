@@ -23,6 +23,7 @@ const char* bind_symbols(Api& api, void* (*find)(void*, const char*), void* libr
     };
     bind(api.cuLaunchKernelEx, "cuLaunchKernelEx");
     bind(api.cuTensorMapEncodeTiled, "cuTensorMapEncodeTiled");
+    bind(api.cuTensorMapEncodeIm2col, "cuTensorMapEncodeIm2col");
 #define LW_REQUIRE(name) \
     if (!bind(api.name, #name)) missing = #name
     LW_REQUIRE(cuInit);

@@ -84,4 +84,25 @@ Result<TensorDescriptor> describe_tensor(Region region, const TensorGeometry& ge
     return descriptor;
 }
 
+Result<TensorDescriptor> describe_pixel_walk(Region region, const PixelWalk& walk) {
+    constexpr unsigned row_bytes = 128;
+    constexpr unsigned swizzle_whole_rows = 3;
+    const cuda::Context& context = *LW_TRY(cuda::context_for(region.allocation->device, "convolve"));
+    if (context.api.cuTensorMapEncodeIm2col == nullptr) {
+        return failure(ErrorKind::unsupported, "convolve: the tensor copy engine needs a driver for CUDA 12");
+    }
+    const std::uint64_t extents[] = {walk.extents[3], walk.extents[2], walk.extents[1], walk.extents[0]};
+    const std::uint64_t pixel_bytes = extents[0] * walk.element_bytes;
+    const std::uint64_t byte_strides[] = {pixel_bytes, pixel_bytes * extents[1], pixel_bytes * extents[1] * extents[2]};
+    const int lower[] = {walk.start[1], walk.start[0]};
+    const int upper[] = {walk.end[1], walk.end[0]};
+    const unsigned steps[] = {1, walk.steps[1], walk.steps[0], 1};
+    TensorDescriptor descriptor{};
+    const cuda::Status status = context.enter().cuTensorMapEncodeIm2col(
+        &descriptor, element_of(walk.element_bytes), 4, start_of(region).address(), extents, byte_strides, lower, upper,
+        row_bytes / walk.element_bytes, walk.pixels, steps, 0, swizzle_whole_rows, fetch_whole_lines, 0);
+    LW_TRY(context.check(status, "describe images to the tensor copy engine"));
+    return descriptor;
+}
+
 }  // namespace lanewise::detail
