@@ -18,9 +18,7 @@ std::string describe(NamedShape shape) {
     return text("{} is {}", shape.name, sizes);
 }
 
-bool is_same_range(Region a, Region b) {
-    return a.bytes == b.bytes && start_of(a).address() == start_of(b).address();
-}
+bool is_same_range(Region a, Region b) { return a.bytes == b.bytes && start_of(a).address() == start_of(b).address(); }
 
 }  // namespace
 

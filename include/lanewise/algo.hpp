@@ -1,0 +1,31 @@
+#pragma once
+// The whole algorithm library.
+
+#include <lanewise/algo/activation.hpp>
+#include <lanewise/algo/attention.hpp>
+#include <lanewise/algo/collectives.hpp>
+#include <lanewise/algo/convolution.hpp>
+#include <lanewise/algo/fft.hpp>
+#include <lanewise/algo/fused_gemm.hpp>
+#include <lanewise/algo/gemm.hpp>
+#include <lanewise/algo/gemm_options.hpp>
+#include <lanewise/algo/histogram.hpp>
+#include <lanewise/algo/load_store.hpp>
+#include <lanewise/algo/matrix.hpp>
+#include <lanewise/algo/network_float.hpp>
+#include <lanewise/algo/norm.hpp>
+#include <lanewise/algo/operators.hpp>
+#include <lanewise/algo/philox.hpp>
+#include <lanewise/algo/pooling.hpp>
+#include <lanewise/algo/random.hpp>
+#include <lanewise/algo/reduce.hpp>
+#include <lanewise/algo/scaling.hpp>
+#include <lanewise/algo/scan.hpp>
+#include <lanewise/algo/segmented_reduce.hpp>
+#include <lanewise/algo/select.hpp>
+#include <lanewise/algo/softmax.hpp>
+#include <lanewise/algo/sort.hpp>
+#include <lanewise/algo/sparse.hpp>
+#include <lanewise/algo/transform.hpp>
+#include <lanewise/algo/transpose.hpp>
+#include <lanewise/algo/vector_algebra.hpp>

@@ -1,0 +1,1 @@
+lanewise_add_algo(segments KERNELS merge_path.cpp)

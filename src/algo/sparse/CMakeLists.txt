@@ -1,0 +1,1 @@
+lanewise_add_algo(sparse KERNELS sparse.cpp LIBRARIES lanewise_algo_segments)

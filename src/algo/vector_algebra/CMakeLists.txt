@@ -1,0 +1,1 @@
+lanewise_add_algo(vector_algebra KERNELS vector_algebra.cpp LIBRARIES lanewise_algo_parallel)

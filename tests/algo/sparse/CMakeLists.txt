@@ -1,0 +1,1 @@
+lanewise_add_algo_test(sparse SOURCES sparse_test.cpp KERNELS segmented_reduce_test.cpp LIBRARIES lanewise_algo_sparse)

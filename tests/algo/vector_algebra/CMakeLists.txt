@@ -1,0 +1,1 @@
+lanewise_add_algo_test(vector_algebra SOURCES vector_algebra_test.cpp LIBRARIES lanewise_algo_vector_algebra)
