@@ -35,7 +35,7 @@ constexpr T random_value(std::uint32_t index, std::uint32_t seed) {
 /// Element `i` is `random_value<T>(i, seed)`.
 template <class T>
 Result<BufferSlice<T>> random_buffer(const Stream& stream, std::size_t count, std::uint32_t seed) {
-    const BufferSlice<T> values = LW_TRY(stream.alloc_for_overwrite<T>(count));
+    BufferSlice<T> values = LW_TRY(stream.alloc_for_overwrite<T>(count));
     LW_TRY(stream.launch(count, [seed](Index i, Disjoint<T> out) { out[i] = random_value<T>(i, seed); }, values));
     return values;
 }
