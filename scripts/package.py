@@ -85,9 +85,9 @@ def main() -> None:
         top.mkdir()
         stage(build, top)
         name = f"lanewise-{version_of(top)}-linux-x86_64"
-        with tarfile.open(Path(scratch, "archive"), "w:gz", compresslevel=6) as archive:
+        with tarfile.open(Path(scratch, "archive"), "w:xz", preset=2) as archive:
             archive.add(top, name, filter=without_owner)
-        finished = Path(scratch, "archive").replace(destination / f"{name}.tar.gz")
+        finished = Path(scratch, "archive").replace(destination / f"{name}.tar.xz")
     size = finished.stat().st_size
     print(f"{finished} ({size / 1e6:.1f} MB)")
     if size > SIZE_LIMIT:
