@@ -38,7 +38,7 @@ TEST_CASE("a divisor that the host prepared divides every number exactly", "[sha
             if (divisor.divide(number) != number / value) wrong.push_back(value);
         }
     }
-    CHECK(wrong == Words{});
+    CHECK(wrong.empty());
 }
 
 TEST_CASE("a launch over an extent runs each point once, in the order of a C array", "[shapes]") {

@@ -27,6 +27,9 @@ struct AttentionOptions {
     HeadOrder order = HeadOrder::heads_first;
 };
 
+/// The error that `attention` would give for arrays of these extents.
+[[nodiscard]] Result<void> check_attention(Extent<4> q, Extent<4> k, Extent<4> v, const AttentionOptions& options);
+
 /// `log_sums` is `{}`, or gets what the backward pass needs: for each batch, head and query, in that order, the
 /// logarithm of the softmax's divisor. A head's size is at most 256. With no keys, both outputs are zeros.
 template <NetworkFloat T>

@@ -22,11 +22,10 @@ HeadBuffer<T> heads_of(const ShapedBuffer<T, 4>& array, HeadOrder order) {
               shape.strides[heads], shape.strides[rows]}}};
 }
 
-Result<Attention> problem_of(std::string_view operation, const Operand& q, const Operand& k, const Operand& v,
-                             const Operand& out, const AttentionOptions& options) {
-    LW_TRY(check_same_shape(operation, k.shape(), v.shape()));
-    LW_TRY(check_same_shape(operation, q.shape(), out.shape()));
-    const auto refuse = [&](std::string_view rule) { return shape_mismatch(operation, q.shape(), k.shape(), rule); };
+Result<Attention> problem_of(std::string_view operation, NamedShape q, NamedShape k, NamedShape v,
+                             const AttentionOptions& options) {
+    LW_TRY(check_same_shape(operation, k, v));
+    const auto refuse = [&](std::string_view rule) { return shape_mismatch(operation, q, k, rule); };
     const std::size_t heads = options.order == HeadOrder::heads_first ? 1 : 2;
     const std::uint64_t queries = q.sizes[3 - heads];
     const std::uint64_t keys = k.sizes[3 - heads];
@@ -67,12 +66,19 @@ bool suit_tensor_cores(const DeviceInfo& device, const HeadBuffer<T>& first, con
 
 }  // namespace
 
+Result<void> check_attention(Extent<4> q, Extent<4> k, Extent<4> v, const AttentionOptions& options) {
+    return problem_of("attention", {"q", q.values}, {"k", k.values}, {"v", v.values}, options)
+        .transform([](const Attention& /*problem*/) {});
+}
+
 template <NetworkFloat T>
 Result<void> attention(const Stream& stream, const ShapedBuffer<T, 4>& q, const ShapedBuffer<T, 4>& k,
                        const ShapedBuffer<T, 4>& v, const ShapedBuffer<T, 4>& out, const BufferSlice<float>& log_sums,
                        const AttentionOptions& options) {
     constexpr std::string_view operation = "attention";
-    const Attention problem = LW_TRY(problem_of(operation, {"q", q}, {"k", k}, {"v", v}, {"out", out}, options));
+    const Attention problem = LW_TRY(
+        problem_of(operation, {"q", q.extent().values}, {"k", k.extent().values}, {"v", v.extent().values}, options));
+    LW_TRY(check_same_shape(operation, {"q", q.extent().values}, {"out", out.extent().values}));
     if (log_sums.size() != 0) LW_TRY(check_log_sums(operation, {"q", q}, {"log_sums", log_sums}));
     LW_TRY(check_outputs(operation, {{"out", out}, {"log_sums", log_sums}}, {{"q", q}, {"k", k}, {"v", v}}));
     const DeviceInfo& device = *LW_TRY(device_of(stream));
@@ -94,7 +100,9 @@ Result<void> attention_backward(const Stream& stream, const ShapedBuffer<T, 4>& 
                                 const ShapedBuffer<T, 4>& dq, const ShapedBuffer<T, 4>& dk,
                                 const ShapedBuffer<T, 4>& dv, const AttentionOptions& options) {
     constexpr std::string_view operation = "attention_backward";
-    const Attention problem = LW_TRY(problem_of(operation, {"q", q}, {"k", k}, {"v", v}, {"out", out}, options));
+    const Attention problem = LW_TRY(
+        problem_of(operation, {"q", q.extent().values}, {"k", k.extent().values}, {"v", v.extent().values}, options));
+    LW_TRY(check_same_shape(operation, {"q", q.extent().values}, {"out", out.extent().values}));
     LW_TRY(check_log_sums(operation, {"q", q}, {"log_sums", log_sums}));
     LW_TRY(check_same_shape(operation, {"out", out.extent().values}, {"dout", dout.extent().values}));
     LW_TRY(check_same_shape(operation, {"q", q.extent().values}, {"dq", dq.extent().values}));

@@ -67,6 +67,7 @@ void differentiate(Group<Worker::threads> group, Attention problem, Heads<const 
                    Slice<const float> log_sums, Slice<const float> deltas, Heads<float> dscored,
                    Heads<float> dweighed) {
     using Numbers = Worker::Numbers;
+    constexpr std::uint32_t step_rows = Worker::backward_step_rows;
     constexpr bool owns_keys = Own == Side::keys;
     const std::uint32_t rows = Worker::group_rows(dscored.layout.size);
     const HeadBlock block(problem, Own, rows, group.id());
@@ -85,11 +86,11 @@ void differentiate(Group<Worker::threads> group, Attention problem, Heads<const 
         const auto others_scored = other_scored[head];
         const auto others_weighed = other_weighed[head];
         const std::uint64_t above = std::uint64_t{owns_keys ? head : block.head} * problem.queries;
-        for (std::uint32_t first = range.first; first < range.end; first += plain_step_rows) {
-            Numbers shares[plain_step_rows], slopes[plain_step_rows];
+        for (std::uint32_t first = range.first; first < range.end; first += step_rows) {
+            Numbers shares[step_rows], slopes[step_rows];
             worker.dot(shares, scored, {others_scored, first});
             worker.dot(slopes, weighed, {others_weighed, first});
-            tile::detail::repeat<plain_step_rows>([&](std::uint32_t j) {
+            tile::detail::repeat<step_rows>([&](std::uint32_t j) {
                 worker.for_each_row([&](std::uint32_t i, std::uint32_t row) {
                     const std::uint32_t query = owns_keys ? first + j : row;
                     const std::uint64_t index = above + std::min(query, problem.queries - 1);

@@ -39,7 +39,7 @@ void differentiate(Group<attention_threads> group, Attention problem, tile::Sour
                    tile::Source<T> own_weighed, tile::Source<T> other_scored, tile::Source<T> other_weighed,
                    Slice<const float> log_sums, Slice<const float> deltas, Heads<T> dscored, Heads<T> dweighed) {
     target::only<target::Feature::sm_80, target::Feature::check>();
-    launch_bounds<1>();
+    launch_bounds<Own == Side::queries && Size == small_tensor_head ? 2 : 1>();
     constexpr bool owns_keys = Own == Side::keys;
     using Stage = Pair<T, tuning.other_rows, Size>;
     const HeadBlock block(problem, Own, tuning.own_rows, group.id());

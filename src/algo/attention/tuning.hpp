@@ -27,7 +27,9 @@ inline constexpr AttentionTuning backward_attention{128, 64, {.hopper = 4, .ampe
 
 /// Without tensor cores, a step takes this many of the other side's rows.
 inline constexpr std::uint32_t plain_step_rows = 4;
-/// A GPU's thread then holds this much of one row,
+/// The backward pass uses each such row twice, and a GPU's thread has the registers to keep just this many.
+inline constexpr std::uint32_t plain_backward_gpu_rows = 1;
+/// A GPU's thread holds this much of one row,
 inline constexpr std::uint32_t plain_lane_size = 32;
 inline constexpr std::uint32_t plain_threads = 128;
 /// and the CPU's this many rows, one in each lane of its vectors.

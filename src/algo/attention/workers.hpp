@@ -30,6 +30,7 @@ class LaneWorker {
 
 public:
     static constexpr std::uint32_t threads = plain_threads;
+    static constexpr std::uint32_t backward_step_rows = plain_backward_gpu_rows;
     /// A number for each of the thread's rows.
     using Numbers = Vec<float, 1>;
     using Held = float[plain_lane_size];
@@ -64,21 +65,22 @@ public:
         });
     }
 
-    void dot(Numbers (&sums)[plain_step_rows], const Held& held, StepRows others) const {
-        tile::detail::repeat<plain_step_rows>([&](std::uint32_t j) {
+    template <std::uint32_t Step>
+    void dot(Numbers (&sums)[Step], const Held& held, StepRows others) const {
+        tile::detail::repeat<Step>([&](std::uint32_t j) {
             sums[j][0] = 0;
             visit(others[j], [&](std::uint32_t i, float value) { sums[j][0] += held[i] * value; });
         });
         LW_UNROLL_BY(1)
         for (std::uint32_t mask = 1; mask < lanes_; mask *= 2) {
-            tile::detail::repeat<plain_step_rows>(
-                [&](std::uint32_t j) { sums[j][0] += subgroup_.shuffle_xor(sums[j][0], mask); });
+            tile::detail::repeat<Step>([&](std::uint32_t j) { sums[j][0] += subgroup_.shuffle_xor(sums[j][0], mask); });
         }
     }
     /// held = held * decay + the other rows, weighted.
-    void add(Held& held, Numbers decay, const Numbers (&weights)[plain_step_rows], StepRows others) const {
+    template <std::uint32_t Step>
+    void add(Held& held, Numbers decay, const Numbers (&weights)[Step], StepRows others) const {
         tile::detail::repeat<plain_lane_size>([&](std::uint32_t i) { held[i] *= decay[0]; });
-        tile::detail::repeat<plain_step_rows>([&](std::uint32_t j) {
+        tile::detail::repeat<Step>([&](std::uint32_t j) {
             visit(others[j], [&](std::uint32_t i, float value) { held[i] += weights[j][0] * value; });
         });
     }
@@ -102,6 +104,7 @@ private:
 class VectorWorker {
 public:
     static constexpr std::uint32_t threads = 1;
+    static constexpr std::uint32_t backward_step_rows = plain_step_rows;
     using Numbers = Vec<float, plain_cpu_rows>;
     using Held = Numbers[largest_head];
 
@@ -133,20 +136,22 @@ public:
         });
     }
 
-    void dot(Numbers (&sums)[plain_step_rows], const Held& held, StepRows others) const {
-        Vector own[plain_step_rows] = {};
+    template <std::uint32_t Step>
+    void dot(Numbers (&sums)[Step], const Held& held, StepRows others) const {
+        Vector own[Step] = {};
         for (std::size_t i = 0; i < size_; ++i) {
             LW_UNROLL
-            for (std::uint32_t j = 0; j < plain_step_rows; ++j) own[j] += vector(held[i]) * others[j][i];
+            for (std::uint32_t j = 0; j < Step; ++j) own[j] += vector(held[i]) * others[j][i];
         }
         LW_UNROLL
-        for (std::uint32_t j = 0; j < plain_step_rows; ++j) vector(sums[j]) = own[j];
+        for (std::uint32_t j = 0; j < Step; ++j) vector(sums[j]) = own[j];
     }
-    void add(Held& held, const Numbers& decay, const Numbers (&weights)[plain_step_rows], StepRows others) const {
+    template <std::uint32_t Step>
+    void add(Held& held, const Numbers& decay, const Numbers (&weights)[Step], StepRows others) const {
         for (std::size_t i = 0; i < size_; ++i) {
             Vector sum = vector(held[i]) * vector(decay);
             LW_UNROLL
-            for (std::uint32_t j = 0; j < plain_step_rows; ++j) sum += vector(weights[j]) * others[j][i];
+            for (std::uint32_t j = 0; j < Step; ++j) sum += vector(weights[j]) * others[j][i];
             vector(held[i]) = sum;
         }
     }

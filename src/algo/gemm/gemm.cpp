@@ -26,9 +26,22 @@ Result<Matrix<SumOf<T>>> widened(const Stream& stream, const Matrix<T>& factor) 
 template <class T, class Out>
 Result<void> plain_gemm(const Stream& stream, const Matrix<T>& a, const Matrix<T>& b, const Matrix<Out>& c,
                         const GemmOptions& options) {
-    if (c.layout().column_stride <= c.layout().row_stride) return run_gemm(stream, a, b, c, options, NoEpilogue{});
     LW_TRY(check_gemm(a, b, c, options));
-    return run_gemm(stream, b.transposed(), a.transposed(), c.transposed(), options, NoEpilogue{});
+    const MatrixLayout& layout = c.layout();
+    if (layout.column_stride > layout.row_stride) {
+        return run_gemm(stream, b.transposed(), a.transposed(), c.transposed(), options, NoEpilogue{});
+    }
+    if constexpr (std::is_same_v<Out, SumOf<T>>) {
+        // The processor's kernel writes plain sums, with no gaps, which may be all that is asked.
+        const bool is_plain = !layout.empty() && options.alpha == 1 && options.beta == 0 &&
+                              layout.row_stride == layout.columns &&
+                              c.elements().size() == std::uint64_t{layout.batches} * layout.rows * layout.columns;
+        if (is_plain && LW_TRY(device_of(stream))->kind == DeviceKind::cpu) {
+            const GemmPlan plan = LW_TRY(plan_gemm(stream, a, layout, options));
+            if (plan.work.parts == 1) return launch_cpu_gemm(stream, plan, a, b, c.elements());
+        }
+    }
+    return run_gemm(stream, a, b, c, options, NoEpilogue{});
 }
 
 }  // namespace

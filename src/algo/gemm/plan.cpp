@@ -7,6 +7,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <vector>
 
 namespace lanewise::algo::detail {
 namespace {
@@ -25,23 +26,40 @@ struct Candidate {
     [[nodiscard]] std::uint64_t blocks(const MatrixLayout& c) const {
         return std::uint64_t{divide_up(c.rows, tuning.rows)} * divide_up(c.columns, tuning.columns) * c.batches;
     }
+    [[nodiscard]] std::uint32_t steps(const GemmOperand& a) const {
+        const bool counts_bytes = method == GemmMethod::large_tensor || method == GemmMethod::small_tensor;
+        return divide_up(a.layout.columns, tuning.depth / (counts_bytes ? a.element_bytes : 1));
+    }
+    /// Of the inner dimension.
+    [[nodiscard]] std::uint32_t parts(const GemmOperand& a, const MatrixLayout& c, std::uint32_t units) const {
+        return std::max(1U, std::min(static_cast<std::uint32_t>(units * tuning.resident / blocks(c)),
+                                     steps(a) / gemm_least_split_steps));
+    }
     /// The busiest multiprocessor's, in no unit.
-    [[nodiscard]] double time(const MatrixLayout& c, std::uint32_t units) const {
-        return static_cast<double>(divide_up(blocks(c), units)) * tuning.rows * tuning.columns / tuning.speed;
+    [[nodiscard]] double time(const GemmOperand& a, const MatrixLayout& c, std::uint32_t units) const {
+        const std::uint32_t split = parts(a, c, units);
+        const double depth = static_cast<double>(a.layout.columns) / split + (split > 1 ? gemm_split_cost : 1);
+        return static_cast<double>(divide_up(blocks(c) * split, units)) * depth * tuning.rows * tuning.columns /
+               tuning.speed;
     }
 };
 
-Candidate choose(const DeviceInfo& device, bool suits_tensor_cores, const MatrixLayout& c) {
+Candidate choose(const DeviceInfo& device, const GemmOperand& a, const MatrixLayout& c, const GemmOptions& options) {
     if (device.kind == DeviceKind::cpu) return {GemmMethod::cpu, cpu_gemm};
-    const bool on_tensor_cores =
-        suits_tensor_cores && (device.compute_capability >= ampere || device.kind == DeviceKind::check);
-    const Candidate small = on_tensor_cores ? Candidate{GemmMethod::small_tensor, small_tensor_gemm}
-                                            : Candidate{GemmMethod::small_scalar, small_scalar_gemm};
-    const Candidate large = on_tensor_cores ? Candidate{GemmMethod::large_tensor, large_tensor_gemm}
-                                            : Candidate{GemmMethod::large_scalar, large_scalar_gemm};
-    const bool has_large =
-        on_tensor_cores ? device.compute_capability == hopper : device.max_shared_bytes >= large_scalar_shared_bytes;
-    return has_large && large.time(c, device.compute_units) <= small.time(c, device.compute_units) ? large : small;
+    std::vector<Candidate> candidates;
+    if ((a.element_bytes < sizeof(float) || options.allow_tf32) &&
+        (device.compute_capability >= ampere || device.kind == DeviceKind::check)) {
+        if (device.compute_capability == hopper) candidates.push_back({GemmMethod::large_tensor, large_tensor_gemm});
+        candidates.push_back({GemmMethod::small_tensor, small_tensor_gemm});
+    } else {
+        if (device.kind == DeviceKind::cuda && a.element_bytes == sizeof(float))
+            candidates.push_back({GemmMethod::tall_scalar, tall_scalar_gemm});
+        if (device.max_shared_bytes >= large_scalar_shared_bytes)
+            candidates.push_back({GemmMethod::large_scalar, large_scalar_gemm});
+        candidates.push_back({GemmMethod::small_scalar, small_scalar_gemm});
+    }
+    return std::ranges::min(candidates, {},
+                            [&](const Candidate& candidate) { return candidate.time(a, c, device.compute_units); });
 }
 
 bool is_whole(float value) { return value == std::trunc(value) && std::abs(value) < 0x1p31F; }
@@ -79,7 +97,7 @@ Result<void> check_gemm(const GemmOperand& a, const GemmOperand& b, const GemmOp
 Result<GemmPlan> plan_gemm(const Stream& stream, const GemmOperand& a, const MatrixLayout& c,
                            const GemmOptions& options) {
     const DeviceInfo& device = *LW_TRY(device_of(stream));
-    const Candidate chosen = choose(device, a.element_bytes < sizeof(float) || options.allow_tf32, c);
+    const Candidate chosen = choose(device, a, c, options);
     const GemmTuning& tuning = chosen.tuning;
     const std::uint64_t blocks = chosen.blocks(c);
     if (constexpr std::uint64_t most = UINT32_MAX / gemm_threads; blocks > most) {
@@ -89,13 +107,10 @@ Result<GemmPlan> plan_gemm(const Stream& stream, const GemmOperand& a, const Mat
 
     GemmPlan plan{chosen.method,
                   {c.batches, 0, 0, divide_up(c.rows, tuning.rows), divide_up(c.columns, tuning.columns)}};
-    const std::uint32_t steps =
-        divide_up(a.layout.columns, plan.uses_tensor_cores() ? tuning.depth / a.element_bytes : tuning.depth);
+    const std::uint32_t steps = chosen.steps(a);
     if (steps == 0) return plan;
     const std::uint32_t places = device.compute_units * tuning.resident;
-    const auto parts =
-        std::max(1U, std::min(static_cast<std::uint32_t>(places / blocks), steps / gemm_least_split_steps));
-    plan.work.steps = divide_up(steps, parts);
+    plan.work.steps = divide_up(steps, chosen.parts(a, c, device.compute_units));
     plan.work.parts = divide_up(steps, plan.work.steps);
     plan.groups = plan.uses_tensor_cores() ? std::min(plan.work.blocks(), places) : plan.work.blocks();
     return plan;

@@ -43,7 +43,7 @@ Result<FoundFile> FileSearch::find(const std::string& folder, std::string_view w
 
     std::optional<Error> first_error;
     for (const std::string& path :
-         {from_folder(written), from_folder(slashed), folder + name, folder + "textures/" + name}) {
+         {from_folder(written), from_folder(slashed), folder + name, (folder + "textures/").append(name)}) {
         for (const bool in_any_case : {false, true}) {
             const std::string spelling = in_any_case ? respelt(path) : path;
             const Result<MappedFile> file = files_.open(spelling);

@@ -23,8 +23,11 @@ std::vector<T> filled(const Device& device, Philox& generator, std::size_t count
     const BufferSlice<T> all = must(must(device.upload(poison)).template as<T>());
     must(fill(device.stream(), generator, must(all.slice(lead, count))));
     const std::vector<T> values = must(all.read());
-    CHECK(std::memcmp(values.data(), poison.data(), lead * sizeof(T)) == 0);
-    CHECK(std::memcmp(values.data() + lead + count, poison.data(), 4 * sizeof(T)) == 0);
+    const auto is_untouched = [&](std::span<const T> part) {
+        return std::ranges::equal(std::as_bytes(part), std::as_bytes(std::span(poison).first(part.size_bytes())));
+    };
+    CHECK(is_untouched(std::span(values).first(lead)));
+    CHECK(is_untouched(std::span(values).last(4)));
     return {values.begin() + lead, values.end() - 4};
 }
 
@@ -62,22 +65,24 @@ void check_against_host(const Device& device, Fill fill, Draw draw, double toler
     }
 }
 
-const auto bits = [](const Stream& stream, Philox& random, auto out) { return algo::random_bits(stream, random, out); };
+const auto bits = [](const Stream& stream, Philox& random, const auto& out) {
+    return algo::random_bits(stream, random, out);
+};
 
 auto integers(auto least, auto most) {
-    return [=](const Stream& stream, Philox& random, auto out) {
+    return [=](const Stream& stream, Philox& random, const auto& out) {
         return algo::random_integers(stream, random, out, least, most);
     };
 }
 
 auto uniforms(float low, float high) {
-    return [=](const Stream& stream, Philox& random, auto out) {
+    return [=](const Stream& stream, Philox& random, const auto& out) {
         return algo::random_uniform(stream, random, out, low, high);
     };
 }
 
 auto normals(float mean, float deviation) {
-    return [=](const Stream& stream, Philox& random, auto out) {
+    return [=](const Stream& stream, Philox& random, const auto& out) {
         return algo::random_normal(stream, random, out, mean, deviation);
     };
 }

@@ -52,6 +52,7 @@ template <class T, class Offset>
 void check_reduction(const Device& device, std::uint32_t count, const std::vector<Offset>& offsets) {
     const auto initial = T(random_bits(0, 2));
     std::vector<T> values;
+    values.reserve(count);
     for (std::uint32_t i = 0; i < count; ++i) values.push_back(T(random_bits(i, 1)));
     std::vector<T> expected;
     for (std::size_t i = 1; i < offsets.size(); ++i) {

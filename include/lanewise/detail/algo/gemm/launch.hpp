@@ -65,6 +65,8 @@ template <class T, class... Rest>
 Result<void> launch_fused_gemm(const Stream& stream, const GemmPlan& plan, const Matrix<T>& a, const Matrix<T>& b,
                                const Rest&... rest) {
     if constexpr (std::is_same_v<T, float>) {
+        if (plan.method == GemmMethod::tall_scalar)
+            return launch_scalar_gemm<tall_scalar_gemm>(stream, plan, a, b, rest...);
         if (plan.method == GemmMethod::large_scalar)
             return launch_scalar_gemm<large_scalar_gemm>(stream, plan, a, b, rest...);
         if (plan.method == GemmMethod::small_scalar)

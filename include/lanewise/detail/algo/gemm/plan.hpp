@@ -49,7 +49,7 @@ struct GemmOutput {
     float beta = 0;
 };
 
-enum class GemmMethod : std::uint8_t { large_tensor, small_tensor, large_scalar, small_scalar, cpu };
+enum class GemmMethod : std::uint8_t { large_tensor, small_tensor, tall_scalar, large_scalar, small_scalar, cpu };
 
 struct GemmPlan {
     GemmMethod method;

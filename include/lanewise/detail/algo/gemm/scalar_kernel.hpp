@@ -114,9 +114,10 @@ struct ScalarGemm {
     MatrixLayout a_layout;
     MatrixLayout b_layout;  ///< Transposed.
 
-    /// A thread's part of one column of `a` and one row of `b`.
-    struct Operands {
-        Operands(const Four* left, const Four* right, std::uint32_t k) {
+    static void multiply(Sums& sums, const Four* left, const Four* right) {
+        tile::detail::repeat<Tuning.depth>([&](std::uint32_t k) {
+            Four rows[Sums::own_rows / 4];
+            Four columns[Sums::own_columns / 4];
             LW_UNROLL
             for (std::uint32_t i = 0; i < Sums::own_rows; i += 4)
                 rows[i / 4] = left[k * LeftFeed::row_length + Sums::row_of(i) / 4];
@@ -124,23 +125,21 @@ struct ScalarGemm {
             for (std::uint32_t j = 0; j < Sums::own_columns; j += 4) {
                 columns[j / 4] = right[k * RightFeed::row_length + Sums::column_of(j) / 4];
             }
-        }
-
-        void add_to(Sums& sums) const {
             tile::detail::repeat<Sums::own_rows, Sums::own_columns>([&](std::uint32_t i, std::uint32_t j) {
                 // To and fro, so that each product shares a register with the one before.
                 if (i % 2 == 1) j = Sums::own_columns - 1 - j;
                 sums.own[i][j] += rows[i / 4][i % 4] * columns[j / 4][j % 4];
             });
-        }
-
-        Four rows[Sums::own_rows / 4];
-        Four columns[Sums::own_columns / 4];
-    };
+        });
+    }
 
     void operator()(Group<gemm_threads> group, Slice<const T> a, Slice<const T> b, Slice<Out> c,
                     Extras... extras) const {
-        target::only<target::Feature::ptx, target::Feature::wgsl, target::Feature::check>();
+        if constexpr (Tuning.rows > large_scalar_gemm.rows) {
+            target::only<target::Feature::ptx>();
+        } else {
+            target::only<target::Feature::ptx, target::Feature::wgsl, target::Feature::check>();
+        }
         launch_bounds<Tuning.resident>();
         Four* const left = group.shared<Four, halves * LeftFeed::step_length>().unchecked().data();
         Four* const right = group.shared<Four, halves * RightFeed::step_length>().unchecked().data();
@@ -149,32 +148,19 @@ struct ScalarGemm {
         LeftFeed from_a(group.local_id(), a, a_layout, block.batch, block.top, inner);
         RightFeed from_b(group.local_id(), b, b_layout, block.batch, block.left, inner);
 
-        const auto operands = [&](std::uint32_t step, std::uint32_t k) {
-            return Operands(left + step % halves * LeftFeed::step_length,
-                            right + step % halves * RightFeed::step_length, k);
-        };
-        const auto begin = [&](std::uint32_t step) {
-            if (halves == 1) group.barrier();
-            from_a.deposit(left + step % halves * LeftFeed::step_length);
-            from_b.deposit(right + step % halves * RightFeed::step_length);
-            from_a.fetch();
-            from_b.fetch();
-            group.barrier();
-            return operands(step, 0);
-        };
-
         Sums sums{};
         from_a.fetch();
         from_b.fetch();
-        // Operands are read a turn ahead, so that a step's last products cover the wait for the next step's first.
-        Operands next = begin(0);
         LW_UNROLL_BY(1)
         for (std::uint32_t step = 0; step < work.steps; ++step) {
-            tile::detail::repeat<Tuning.depth>([&](std::uint32_t k) {
-                const Operands current = next;
-                next = k + 1 < Tuning.depth ? operands(step, k + 1) : begin(step + 1);
-                current.add_to(sums);
-            });
+            const std::uint32_t half = step % halves;
+            if (halves == 1) group.barrier();
+            from_a.deposit(left + half * LeftFeed::step_length);
+            from_b.deposit(right + half * RightFeed::step_length);
+            from_a.fetch();
+            from_b.fetch();
+            group.barrier();
+            multiply(sums, left + half * LeftFeed::step_length, right + half * RightFeed::step_length);
         }
         finish_block(group, sums, work, block, c, output, epilogue, extras...);
     }
