@@ -1,4 +1,5 @@
 find_package(simdjson REQUIRED)
+find_package(ZLIB REQUIRED)
 
 add_library(lanewise_formats STATIC
     atomic_file.cpp
@@ -7,6 +8,7 @@ add_library(lanewise_formats STATIC
     gguf/metadata.cpp
     gguf/tensor_types.cpp
     gguf/writer.cpp
+    idx.cpp
     json.cpp
     json_fault.cpp
     json_text.cpp
@@ -14,8 +16,9 @@ add_library(lanewise_formats STATIC
     mapped_file.cpp
     model_format.cpp
     safetensors/safetensors.cpp
+    safetensors/writer.cpp
     stored_tensor.cpp)
 add_library(lanewise::formats ALIAS lanewise_formats)
-target_link_libraries(lanewise_formats PUBLIC lanewise_message PRIVATE simdjson::simdjson)
+target_link_libraries(lanewise_formats PUBLIC lanewise_message PRIVATE simdjson::simdjson ZLIB::ZLIB)
 
 add_subdirectory(scene)

@@ -106,8 +106,13 @@ Result<Safetensors> open_safetensors(const std::filesystem::path& path) {
     Safetensors opened{.files = {file}};
     const std::vector<Json> entries = LW_TRY(header.members());
     for (const Json& entry : entries) {
-        if (entry.key() == "__metadata__") continue;
-        opened.tensors.push_back(LW_TRY(read_tensor(entry, file.bytes().subspan(reader.position()))));
+        if (entry.key() != "__metadata__") {
+            opened.tensors.push_back(LW_TRY(read_tensor(entry, file.bytes().subspan(reader.position()))));
+            continue;
+        }
+        for (const Json& pair : entry.members().value_or(std::vector<Json>())) {
+            if (const auto value = pair.as<std::string_view>()) opened.metadata[std::string(pair.key())] = *value;
+        }
     }
     LW_TRY(check_distinct(opened.tensors, file.name()));
     return opened;

@@ -5,15 +5,19 @@
 #include "formats/stored_tensor.hpp"
 
 #include <filesystem>
+#include <map>
 #include <set>
 #include <string>
 #include <vector>
 
 namespace lanewise::formats {
 
+using Metadata = std::map<std::string, std::string>;
+
 struct Safetensors {
     std::vector<StoredTensor> tensors;
     std::vector<MappedFile> files;  ///< One a shard.
+    Metadata metadata = {};         ///< Of a single file: those values that are strings.
 };
 
 Result<Safetensors> open_safetensors(const std::filesystem::path& path);
