@@ -1,0 +1,16 @@
+include(${PROJECT_SOURCE_DIR}/cmake/check_images.cmake)
+
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+file(GLOB kernel_sources CONFIGURE_DEPENDS kernels/*.cpp)
+list(REMOVE_ITEM sources ${kernel_sources})
+foreach(source IN LISTS sources)
+    cmake_path(GET source PARENT_PATH folder)
+    cmake_path(GET folder FILENAME folder)
+    set_source_files_properties(${source} PROPERTIES UNITY_GROUP nn_${folder})
+endforeach()
+
+add_library(lanewise_nn STATIC ${sources})
+add_library(lanewise::nn ALIAS lanewise_nn)
+lanewise_add_kernels(lanewise_nn ${kernel_sources})
+set_target_properties(lanewise_nn PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
+target_link_libraries(lanewise_nn PUBLIC lanewise_algo lanewise_dist PRIVATE lanewise_formats)
