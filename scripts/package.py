@@ -1,5 +1,6 @@
 """Packs what a build folder holds into an archive that runs on any Linux x86-64 machine with glibc 2.28 or later."""
 
+import lzma
 import re
 import shutil
 import sys
@@ -11,6 +12,8 @@ from binaries import install_binary, needed_libraries, version_of
 
 ROOT = Path(__file__).resolve().parent.parent
 SIZE_LIMIT = 40_000_000
+# Many programs hold the same kernels, which only a dictionary this long finds again.
+COMPRESSION = {"id": lzma.FILTER_LZMA2, "preset": 3, "dict_size": 1 << 28}
 # Tests that no GPU can affect, which would take the archive over its limit.
 HOST_ONLY = re.compile(r"_mock_test$|^(check|check_engine|checkpoint|formats|hub|scene|tokenizer)_test$")
 # Those that need no compiler.
@@ -68,7 +71,8 @@ def stage(build: Path, top: Path) -> None:
     for name in COMMAND_TESTS:
         shutil.copy(ROOT / "tests/cli" / name, top / "tests/cli")
     (top / "bench").mkdir()
-    shutil.copy(ROOT / "bench/algo_peers.py", top / "bench")
+    for peer in ("algo_peers.py", "train_peers.py"):
+        shutil.copy(ROOT / "bench" / peer, top / "bench")
     shutil.copy(ROOT / "scripts/run-tests", top)
     shutil.copy(ROOT / "LICENSE", top)
 
@@ -85,7 +89,10 @@ def main() -> None:
         top.mkdir()
         stage(build, top)
         name = f"lanewise-{version_of(top)}-linux-x86_64"
-        with tarfile.open(Path(scratch, "archive"), "w:xz", preset=2) as archive:
+        with (
+            lzma.open(Path(scratch, "archive"), "wb", filters=[COMPRESSION]) as stream,
+            tarfile.open(fileobj=stream, mode="w") as archive,
+        ):
             archive.add(top, name, filter=without_owner)
         finished = Path(scratch, "archive").replace(destination / f"{name}.tar.xz")
     size = finished.stat().st_size

@@ -5,14 +5,15 @@ find_program(LANEWISE_NVDISASM nvdisasm REQUIRED)
 # The benchmarks and `doctor` are the only commands with kernels of their own.
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 file(GLOB kernel_sources CONFIGURE_DEPENDS bench/*.cpp doctor/trial.cpp)
+list(FILTER kernel_sources EXCLUDE REGEX /train.cpp$)
 file(GLOB algo_cases CONFIGURE_DEPENDS bench/algo/cases/*.cpp)
 list(REMOVE_ITEM sources ${kernel_sources} ${algo_cases})
 add_executable(lanewise ${sources})
 include(${PROJECT_SOURCE_DIR}/cmake/check_images.cmake)
 lanewise_add_kernels(lanewise ${kernel_sources})
 target_link_libraries(lanewise PRIVATE
-    lanewise_algo lanewise_core lanewise_engine lanewise_formats lanewise_gfx lanewise_hub lanewise_scene
-    lanewise_tokenizer lanewise_window OpenSSL::Crypto)
+    lanewise_algo lanewise_core lanewise_engine lanewise_formats lanewise_gfx lanewise_hub lanewise_nn
+    lanewise_scene lanewise_tokenizer lanewise_window OpenSSL::Crypto)
 # Object libraries, since nothing refers to a file of cases: it registers itself.
 foreach(file IN LISTS algo_cases)
     cmake_path(GET file STEM topic)

@@ -34,6 +34,7 @@ Command bench_launch_command();
 Command bench_llm_command();
 Command bench_render_command();
 Command bench_scene_command();
+Command bench_train_command();
 Command bench_vecadd_command();
 Command bench_views_command();
 Command bench_wgsl_command();

@@ -43,7 +43,7 @@ class Algorithms(CommandTest):
         self.assertEqual(re.findall(r"^(\S+) .* ms ", output, re.MULTILINE), ["gemv", "gemv-transposed"])
         self.assertIn("there is no such case", self.refusal(*arguments, "gem"))
         self.write("a peer.py", "print('dot quickly')")
-        self.assertIn("not a name and a time", self.refusal(*arguments, "dot", "--peer", "a peer.py"))
+        self.assertIn("not a name and a figure", self.refusal(*arguments, "dot", "--peer", "a peer.py"))
 
     def test_the_examples_of_tiles_are_right_on_each_device(self):
         for device in [*self.devices(), "check"]:

@@ -2,17 +2,15 @@
 
 #include "cli/command.hpp"
 #include "cli/bench/algo/case.hpp"
-#include "cli/process.hpp"
+#include "cli/peer_script.hpp"
 #include "cli/stopwatch.hpp"
 #include "message/message.hpp"
 
 #include <algorithm>
 #include <cmath>
 #include <cstdio>
-#include <map>
 #include <memory>
 #include <optional>
-#include <sstream>
 
 namespace lanewise::cli {
 namespace algo_bench {
@@ -127,29 +125,10 @@ Result<std::vector<Case>> choose_cases(const std::vector<std::string>& names) {
     return cases;
 }
 
-using PeerSeconds = std::map<std::string, double, std::less<>>;
-
-/// The script takes the cases' names, and prints a line of `NAME SECONDS` for each that it has.
-Result<PeerSeconds> run_peers(const std::string& script, const DeviceInfo& device, const std::vector<Case>& cases) {
-    Arguments arguments{"python3", "--", script};
-    if (device.kind == DeviceKind::cuda) {
-        arguments.insert(arguments.end(), {"--gpu", device.name.substr(device.name.find(':') + 1)});
-    }
-    for (const Case& row : cases) arguments.emplace_back(row.name);
-    const FinishedProcess finished = LW_TRY(run_process(arguments, Capture::output));
-    if (finished.status != 0) return failure(ErrorKind::io, "{}: it ended with status {}", script, finished.status);
-
-    PeerSeconds peers;
-    std::istringstream lines(finished.output);
-    for (std::string line; std::getline(lines, line);) {
-        std::string name;
-        double seconds = 0;
-        if (!(std::istringstream(line) >> name >> seconds) || seconds <= 0) {
-            return failure(ErrorKind::bad_data, "{}: it printed '{}', not a name and a time", script, line);
-        }
-        peers[name] = seconds;
-    }
-    return peers;
+Result<PeerFigures> run_peers(const std::string& script, const DeviceInfo& device, const std::vector<Case>& cases) {
+    Arguments names;
+    for (const Case& row : cases) names.emplace_back(row.name);
+    return run_peer_script(script, device, names);
 }
 
 std::string describe_speed(double work, double seconds, Unit unit) {
@@ -158,7 +137,7 @@ std::string describe_speed(double work, double seconds, Unit unit) {
     return text("{:9.3f} ms {:8.{}f} {:<7}", seconds * 1e3, rate, rate < 10 ? 3 : 1, name);
 }
 
-std::string describe(const Case& row, const Measurement& ours, const PeerSeconds& peers) {
+std::string describe(const Case& row, const Measurement& ours, const PeerFigures& peers) {
     const std::string line = text("{:<30}{}", ours.size, describe_speed(ours.work, ours.seconds, row.unit));
     std::optional<double> theirs = ours.serial_seconds;
     if (const auto peer = peers.find(row.name); peer != peers.end() && !theirs) {
@@ -174,7 +153,7 @@ Result<void> run(const Settings& settings) {
     const Device device = LW_TRY(Device::open(settings.device));
     const DeviceInfo& info = device.info();
     const Scale scale = settings.small ? Scale::small : info.is_software ? Scale::reduced : Scale::full;
-    const PeerSeconds peers = settings.peer.empty() ? PeerSeconds() : LW_TRY(run_peers(settings.peer, info, cases));
+    const PeerFigures peers = settings.peer.empty() ? PeerFigures() : LW_TRY(run_peers(settings.peer, info, cases));
 
     std::puts(text("algorithms on {} ({})", info.name, info.model).c_str());
     std::puts(text("{:<20}{:<30}{:>12}{:>29}{:>24}", "case", "size", "ours", "peer", "ratio").c_str());
