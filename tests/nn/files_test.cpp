@@ -96,6 +96,16 @@ TEST_CASE("a file that does not suit is refused, and changes nothing", "[files]"
     CHECK(course.trainer.losses().size() == 2);
 }
 
+TEST_CASE("spoilt weights replace no checkpoint", "[files]") {
+    const Course course(GENERATE(every_device()));
+    const TemporaryFolder folder;
+    must(course.trainer.save(folder / "run"));
+    const std::string sound = read_file(folder / "run");
+    must(course.graph.parameter("b.bias", {2}).write(Floats{0, NAN}));
+    CHECK(error_of(course.trainer.save(folder / "run")).message().contains("'b.bias' holds a NaN"));
+    CHECK(read_file(folder / "run") == sound);
+}
+
 TEST_CASE("an IDX file is read whole or refused by name", "[files]") {
     const TemporaryFolder folder;
     const fs::path file = folder.path() / "digits";

@@ -7,7 +7,7 @@
 
 namespace lanewise::nn {
 
-/// Atomically, as F32. Only rank 0 writes.
+/// Atomically, as F32. A NaN is an error, so that it replaces no sound file. Only rank 0 writes.
 [[nodiscard]] Result<void> save_weights(const Graph& graph, const std::filesystem::path& file);
 
 /// From F32, F16 or BF16. A parameter that is missing or has another shape is an error, and then nothing changes. The

@@ -5,6 +5,7 @@
 #include "nn/files/stored_arrays.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 namespace lanewise::nn {
 
@@ -39,7 +40,13 @@ NamedArrays parameters_of(const GraphState& graph) {
 Result<void> save_arrays(const NamedArrays& arrays, formats::Metadata metadata, const std::filesystem::path& file) {
     std::vector<formats::FloatTensor> tensors;
     for (const NamedArray& array : arrays) {
-        tensors.push_back({array.name, {array.shape.begin(), array.shape.end()}, [&] { return array.values.read(); }});
+        const auto read = [&]() -> Result<std::vector<float>> {
+            std::vector<float> values = LW_TRY(array.values.read());
+            if (std::ranges::none_of(values, [](float value) { return std::isnan(value); })) return values;
+            return failure(ErrorKind::bad_data, "{}: '{}' holds a NaN, so the file is left as it was", file.string(),
+                           array.name);
+        };
+        tensors.push_back({array.name, {array.shape.begin(), array.shape.end()}, read});
     }
     metadata["format"] = "pt";
     return formats::write_safetensors(file, tensors, metadata);
