@@ -7,13 +7,22 @@ file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 file(GLOB kernel_sources CONFIGURE_DEPENDS bench/*.cpp doctor/trial.cpp)
 list(FILTER kernel_sources EXCLUDE REGEX /train.cpp$)
 file(GLOB algo_cases CONFIGURE_DEPENDS bench/algo/cases/*.cpp)
-list(REMOVE_ITEM sources ${kernel_sources} ${algo_cases})
+file(GLOB first_sources command_line.cpp compilation.cpp generate.cpp link_line.cpp main.cpp process.cpp
+    program_cache.cpp run.cpp)
+list(REMOVE_ITEM sources ${kernel_sources} ${algo_cases} ${first_sources} ${CMAKE_CURRENT_SOURCE_DIR}/demo_commands.cpp)
+
+add_library(first_commands OBJECT ${first_sources})
+target_include_directories(first_commands PUBLIC ${CMAKE_CURRENT_BINARY_DIR})
+target_link_libraries(first_commands PUBLIC
+    lanewise_core lanewise_engine lanewise_formats lanewise_hub lanewise_tokenizer OpenSSL::Crypto)
+add_executable(lanewise-demo demo_commands.cpp)
+target_link_libraries(lanewise-demo PRIVATE first_commands)
+
 add_executable(lanewise ${sources})
 include(${PROJECT_SOURCE_DIR}/cmake/check_images.cmake)
 lanewise_add_kernels(lanewise ${kernel_sources})
 target_link_libraries(lanewise PRIVATE
-    lanewise_algo lanewise_core lanewise_engine lanewise_formats lanewise_gfx lanewise_hub lanewise_nn
-    lanewise_scene lanewise_tokenizer lanewise_window OpenSSL::Crypto)
+    first_commands lanewise_algo lanewise_gfx lanewise_nn lanewise_scene lanewise_window)
 # Object libraries, since nothing refers to a file of cases: it registers itself.
 foreach(file IN LISTS algo_cases)
     cmake_path(GET file STEM topic)
@@ -34,4 +43,3 @@ set(link_flags --no-default-config -fuse-ld=lld -static-libstdc++ -static-libgcc
 list(JOIN link_flags "\", \"" quoted_link_flags)
 configure_file(toolchain.hpp.in toolchain.hpp @ONLY)
 add_dependencies(lanewise lanewise_libraries)
-target_include_directories(lanewise PRIVATE ${CMAKE_CURRENT_BINARY_DIR})

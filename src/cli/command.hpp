@@ -29,6 +29,9 @@ struct Command {
     std::string footer;  ///< Ends its help, with its lines as they are.
 };
 
+/// Those that this program has.
+std::vector<Command> every_command();
+
 Command bench_algo_command();
 Command bench_launch_command();
 Command bench_llm_command();

@@ -12,17 +12,6 @@ namespace {
 
 constexpr int bad_input_status = 1;
 
-std::vector<Command> every_command() {
-    return {
-        run_command(),         build_command(),        inspect_command(),      new_command(),
-        devices_command(),     doctor_command(),       profile_command(),      generate_command(),
-        tokenize_command(),    info_command(),         render_command(),       view_command(),
-        bench_algo_command(),  bench_launch_command(), bench_llm_command(),    bench_render_command(),
-        bench_scene_command(), bench_train_command(),  bench_vecadd_command(), bench_views_command(),
-        bench_wgsl_command(),
-    };
-}
-
 int report(const char* message) {
     std::fflush(stdout);
     std::fprintf(stderr, "lanewise: error: %s\n", message);

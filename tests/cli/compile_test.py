@@ -2,7 +2,7 @@ import os
 import re
 import signal
 
-from harness import LANEWISE, ROOT, CommandTest
+from harness import BUILD, LANEWISE, ROOT, CommandTest
 
 PRINTS_WORD = '#include <stdio.h>\n#include "word #1$.hpp"\nint main() { puts(WORD); }\n'
 TWO_KERNELS = """#include <lanewise/lanewise.hpp>
@@ -20,6 +20,9 @@ class Run(CommandTest):
     def set_word(self, word, folder="."):
         """Keeps the file's size and time, so that only its contents tell the difference."""
         os.utime(self.write(f"{folder}/word #1$.hpp", f'#define WORD "{word}"\n'), (0, 0))
+
+    def test_the_demos_command_runs_a_program(self):
+        self.assertIn("on ", self.execute(BUILD / "bin/lanewise-demo", "run", ROOT / "examples/vector_add.cpp").stdout)
 
     def test_arguments_device_and_status_are_the_programs(self):
         self.write(

@@ -8,7 +8,7 @@ import shutil
 import threading
 import time
 
-from harness import BUILD
+from harness import BUILD, ROOT
 from training import MNIST, MNIST_CNN, TrainingTest
 
 
@@ -101,6 +101,9 @@ class Training(TrainingTest):
             with self.subTest(device=device):
                 output = self.execute(BUILD / "examples/custom_operation", LANEWISE_DEVICE=device).stdout
                 self.assertEqual(output, "softplus(1.8546) = 2\n")
+
+    def test_a_users_program_is_linked_to_the_trainer(self):
+        self.assertEqual(self.lanewise("run", ROOT / "examples/custom_operation.cpp").stdout, "softplus(1.8546) = 2\n")
 
     def test_the_benchmarks_run_beside_a_peer(self):
         self.write("peer.py", "print('eager 2'); print('eager-bytes 3e9')")
