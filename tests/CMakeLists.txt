@@ -29,3 +29,8 @@ add_subdirectory(cli)
 add_subdirectory(fuzz)
 add_subdirectory(browser)
 add_subdirectory(install)
+
+# A unity build names its sources by their whole paths, which would keep other checkouts from sharing the objects.
+foreach(name gfx nn pbr scene window)
+    target_compile_options(${name}_test PRIVATE -fmacro-prefix-map=${PROJECT_SOURCE_DIR}/=)
+endforeach()

@@ -11,6 +11,8 @@ ROOT = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("LANEWISE_BUILD", ROOT / "build")).resolve()
 LANEWISE = BUILD / "bin/lanewise"
 SHARED = (ROOT / os.environ.get("LANEWISE_SHARED", "../shared")).resolve()
+# Each test has a home of its own, where lavapipe would compile every shader again.
+SHADER_CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "lanewise/shaders")
 DRIVER_VARIABLES = ("CUDA_VISIBLE_DEVICES", "LD_LIBRARY_PATH")
 
 
@@ -19,6 +21,8 @@ class CommandTest(unittest.TestCase):
         self.folder = Path(self.enterContext(tempfile.TemporaryDirectory(prefix="lanewise test "))).resolve()
         self.cache = self.folder / ".cache/lanewise/run"
         self.environment = {"HOME": str(self.folder), "PATH": "/usr/bin:/bin"}
+        SHADER_CACHE.mkdir(parents=True, exist_ok=True)
+        self.environment["MESA_SHADER_CACHE_DIR"] = str(SHADER_CACHE)
         self.environment |= {name: os.environ[name] for name in DRIVER_VARIABLES if name in os.environ}
 
     def write(self, name, contents):

@@ -6,3 +6,6 @@ foreach(name cmake conda git)
         WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
     set_tests_properties(install_${name} PROPERTIES ENVIRONMENT "${variables}")
 endforeach()
+
+# The longest tests start first, so that neither core idles at the end.
+set_tests_properties(install_git PROPERTIES COST 100)

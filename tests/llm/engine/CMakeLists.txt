@@ -14,3 +14,6 @@ lanewise_add_test(transformers
     SOURCES transformers_test.cpp ${PROJECT_SOURCE_DIR}/src/cli/process.cpp
     LIBRARIES engine_reference lanewise_hub lanewise_tokenizer)
 target_include_directories(transformers_test PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+
+# The longest tests start first, so that neither core idles at the end.
+set_tests_properties(engine transformers PROPERTIES COST 100)
