@@ -5,24 +5,17 @@
 // So the values do not depend on the device, on alignment, or on how a buffer is divided among calls. Normals alone
 // may differ between devices, in their last bits. A recording keeps the generator's state, and repeats its numbers.
 
+#include <lanewise/algo/network_float.hpp>
 #include <lanewise/algo/philox.hpp>
 #include <lanewise/buffer.hpp>
 #include <lanewise/numeric.hpp>
 #include <lanewise/result.hpp>
 #include <lanewise/stream.hpp>
 
-#include <concepts>
 #include <cstdint>
 #include <type_traits>
 
 namespace lanewise::algo {
-
-namespace detail {
-
-template <class T>
-concept RandomReal = std::same_as<T, float> || std::same_as<T, half> || std::same_as<T, bfloat16>;
-
-}  // namespace detail
 
 /// The generator's words.
 [[nodiscard]] Result<void> random_bits(const Stream& stream, Philox& generator, const BufferSlice<std::uint32_t>& out);
@@ -34,12 +27,12 @@ template <detail::RandomInteger T>
 
 /// Numbers from `low` up to, but never reaching, `high`. For `half` and `bfloat16` the bounds are first rounded to
 /// that type. With the default bounds, floats are those of Philox::uniform.
-template <detail::RandomReal T>
+template <NetworkFloat T>
 [[nodiscard]] Result<void> random_uniform(const Stream& stream, Philox& generator, const BufferSlice<T>& out,
                                           float low = 0, float high = 1);
 
 /// `mean + deviation * generator.normal()`, rounded to `T`.
-template <detail::RandomReal T>
+template <NetworkFloat T>
 [[nodiscard]] Result<void> random_normal(const Stream& stream, Philox& generator, const BufferSlice<T>& out,
                                          float mean = 0, float deviation = 1);
 

@@ -1,6 +1,6 @@
 #include <lanewise/detail/algo/gemm/plan.hpp>
 
-#include "algo/gemm/matrix_shape.hpp"
+#include "algo/matrix_shape.hpp"
 #include "message/message.hpp"
 
 #include <lanewise/algo/transpose.hpp>

@@ -1,6 +1,6 @@
 #include <lanewise/algo/transpose.hpp>
 
-#include "algo/gemm/matrix_shape.hpp"
+#include "algo/matrix_shape.hpp"
 
 #include <lanewise/kernel.hpp>
 #include <lanewise/numeric.hpp>

@@ -97,7 +97,7 @@ Result<void> random_integers(const Stream& stream, Philox& generator, const Buff
                 Integers<Unsigned>{first, static_cast<Unsigned>(most) - first});
 }
 
-template <RandomReal T>
+template <NetworkFloat T>
 Result<void> random_uniform(const Stream& stream, Philox& generator, const BufferSlice<T>& out, float low, float high) {
     const float width = T{high} - T{low};
     if (!(width > 0) || !std::isfinite(width)) {
@@ -108,7 +108,7 @@ Result<void> random_uniform(const Stream& stream, Philox& generator, const Buffe
     return fill(stream, generator, out, uniform_over<T>(low, high));
 }
 
-template <RandomReal T>
+template <NetworkFloat T>
 Result<void> random_normal(const Stream& stream, Philox& generator, const BufferSlice<T>& out, float mean,
                            float deviation) {
     if (!std::isfinite(mean) || !std::isfinite(deviation) || deviation < 0) {

@@ -1,5 +1,6 @@
 #include <lanewise/algo/vector_algebra.hpp>
 
+#include "algo/matrix_shape.hpp"
 #include "algo/vector_algebra/row_sums.hpp"
 
 #include <lanewise/algo/transform.hpp>
@@ -11,14 +12,12 @@ namespace {
 Result<void> check_vector(const MatrixLayout& a, std::string_view name, std::uint64_t size, std::uint32_t needed,
                           std::string_view rule) {
     if (size == std::uint64_t{a.batches} * needed) return {};
-    const std::uint64_t sizes[] = {a.batches, a.rows, a.columns};
-    return detail::shape_mismatch("gemv", {"a", std::span(sizes).subspan(a.batches == 1 ? 1 : 0)}, {name, {{size}}},
-                                  rule);
+    return detail::shape_mismatch("gemv", detail::MatrixShape(a).named("a"), {name, {{size}}}, rule);
 }
 
 }  // namespace
 
-template <detail::VectorElement T>
+template <NetworkFloat T>
 Result<void> gemv(const Stream& stream, const Matrix<T>& a, const BufferSlice<T>& x, const BufferSlice<T>& y,
                   Scaling scaling) {
     const MatrixLayout& layout = a.layout();
@@ -30,7 +29,7 @@ Result<void> gemv(const Stream& stream, const Matrix<T>& a, const BufferSlice<T>
     return detail::sum_rows(stream, rows, a.elements(), x, y, scaling);
 }
 
-template <detail::VectorElement T>
+template <NetworkFloat T>
 Result<void> dot(const Stream& stream, const BufferSlice<T>& x, const BufferSlice<T>& y,
                  const BufferSlice<float>& out) {
     LW_TRY(detail::check_same_shape("dot", {"x", {{x.size()}}}, {"y", {{y.size()}}}));
@@ -39,7 +38,7 @@ Result<void> dot(const Stream& stream, const BufferSlice<T>& x, const BufferSlic
     return detail::sum_rows(stream, {.terms = x.size()}, x, y, out, {});
 }
 
-template <detail::VectorElement T>
+template <NetworkFloat T>
 Result<void> axpy(const Stream& stream, float alpha, const BufferSlice<T>& x, const BufferSlice<T>& y) {
     LW_TRY(detail::check_same_shape("axpy", {"x", {{x.size()}}}, {"y", {{y.size()}}}));
     LW_TRY(detail::check_apart("axpy", {"y", region_of(y)}, {{"x", region_of(x)}}, detail::InPlace::allowed));
