@@ -69,8 +69,6 @@ def centre_of(colour, rows):
 class Render(CommandTest):
     def setUp(self):
         super().setUp()
-        # Lavapipe then compiles each shader once, not in each test's own home.
-        self.environment["MESA_SHADER_CACHE_DIR"] = str(BUILD / "tests/shader-cache")
         red = {"pbrMetallicRoughness": {"baseColorFactor": [1, 0, 0, 1]}, "extensions": {"KHR_materials_unlit": {}}}
         self.scene = self.write("é scene.gltf", json.dumps(sliding_square(red)))
 

@@ -69,8 +69,6 @@ def square(side, x=120, y=90):
 class SceneTest(CommandTest):
     def setUp(self):
         super().setUp()
-        # Lavapipe then compiles each shader once, not in each test's own home.
-        self.environment["MESA_SHADER_CACHE_DIR"] = str(BUILD / "tests/shader-cache")
         self.scene = self.write("é box.gltf", box_scene())
 
 
