@@ -1,7 +1,7 @@
 find_path(LANEWISE_SDL_INCLUDE SDL3/SDL.h REQUIRED)
 
 # SDL is not linked: a program that may open a window still starts where it is absent.
-set(sources events.cpp sdl.cpp steer.cpp window.cpp)
+set(sources events.cpp late_wakeups.cpp sdl.cpp steer.cpp window.cpp)
 add_library(lanewise_window STATIC ${sources})
 add_library(lanewise::window ALIAS lanewise_window)
 set_target_properties(lanewise_window PROPERTIES UNITY_BUILD ON)

@@ -2,6 +2,7 @@
 
 #include "message/message.hpp"
 #include "runtime/webgpu/api.hpp"
+#include "window/late_wakeups.hpp"
 
 #include <dlfcn.h>
 
@@ -69,6 +70,7 @@ Result<std::shared_ptr<void>> connect_to_display() {
         return failure(ErrorKind::not_found, "window: there is no display: neither DISPLAY nor WAYLAND_DISPLAY is set");
     }
     if (!library()) return std::unexpected(library().error());
+    tolerate_late_wakeups();
     if (!sdl().InitSubSystem(SDL_INIT_VIDEO)) {
         return failure(ErrorKind::not_found, "window: there is no display that SDL can reach: {}", sdl().GetError());
     }

@@ -8,7 +8,7 @@ import unittest
 
 from harness import BUILD, LANEWISE, ROOT, CommandTest
 from render_test import GREEN, GREY, RED, read_png
-from x_server import MISSING, Desktop, eventually, running_server
+from x_server import MISSING, Desktop, eventually, running_server, slow_to_send_events
 
 BLUE, YELLOW, WHITE = (0, 0, 255, 255), (255, 255, 0, 255), (255, 255, 255, 255)
 SIZE = "240x180"
@@ -171,6 +171,12 @@ class InWindow(SceneTest):
         for width, height in ((333, 211), (1, 1), (101, 300)):
             self.act("windowsize", self.window, width, height)
             self.expect_as_rendered(*flags, size=f"{width}x{height}")
+        self.desktop.ask_to_close(self.window)
+        self.assertEqual(self.finish(), "")
+
+    def test_it_closes_cleanly_on_a_busy_server(self):
+        self.view(self.scene, **self.enterContext(slow_to_send_events(self.desktop.variables)))
+        self.expect_box(RED, square(162))
         self.desktop.ask_to_close(self.window)
         self.assertEqual(self.finish(), "")
 

@@ -4,15 +4,18 @@ import contextlib
 import ctypes
 import os
 import shutil
+import socket
 import subprocess
 import sys
+import threading
 import time
 from ctypes import POINTER, byref, c_char_p, c_int, c_long, c_ulong, c_void_p
 
 MISSING = [tool for tool in ("Xvfb", "xdotool") if shutil.which(tool) is None]
 WIDTH, HEIGHT = 800, 600
 PATIENCE_SECONDS = 120
-SELECTION_REQUEST, SELECTION_NOTIFY, CLIENT_MESSAGE = 30, 31, 33
+SEND_EVENT, SELECTION_REQUEST, SELECTION_NOTIFY, CLIENT_MESSAGE = 25, 30, 31, 33
+FIRST_TCP_PORT = 6000
 # The programs under test talk to this server and to nothing else of the desktop.
 ISOLATION = {
     "SDL_VIDEO_DRIVER": "x11",
@@ -40,6 +43,33 @@ def running_server():
             yield ISOLATION | {"DISPLAY": f":{int(server.stdout.readline())}"}
         finally:
             server.terminate()
+
+
+@contextlib.contextmanager
+def slow_to_send_events(variables):
+    """Gives the variables for the same server as if it were busy: it takes up a lone SendEvent request late."""
+
+    def carry(source, sink, delays):
+        with contextlib.suppress(OSError):
+            while data := source.recv(1 << 20):
+                if delays and data[0] == SEND_EVENT and len(data) == 44:
+                    time.sleep(0.5)
+                sink.sendall(data)
+            sink.shutdown(socket.SHUT_WR)
+
+    def relay(listener, connections):
+        with contextlib.suppress(OSError):
+            while True:
+                client = connections.enter_context(listener.accept()[0])
+                client.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+                server = connections.enter_context(socket.socket(socket.AF_UNIX))
+                server.connect(f"/tmp/.X11-unix/X{variables['DISPLAY'][1:]}")
+                for ends in ((client, server, True), (server, client, False)):
+                    threading.Thread(target=carry, args=ends, daemon=True).start()
+
+    with socket.create_server(("127.0.0.1", 0)) as listener, contextlib.ExitStack() as connections:
+        threading.Thread(target=relay, args=(listener, connections), daemon=True).start()
+        yield {"DISPLAY": f"127.0.0.1:{listener.getsockname()[1] - FIRST_TCP_PORT}"}
 
 
 class Screenshot:
