@@ -1,4 +1,4 @@
-# The independent reference that the engine's tests compare with. Only `./dev test` creates it.
+# The independent references that the tests compare with. Only `./dev test` creates it.
 channels:
   - conda-forge
   - nodefaults
@@ -8,3 +8,6 @@ dependencies:
   - transformers=5.17.0
   - safetensors=0.8.0
   - numpy=2.5.4
+  - jsonschema=4.26.0
+  - openai=2.29.0
+  - llama.cpp=9222=cpu_mkl*

@@ -12,6 +12,7 @@ add_library(lanewise_formats STATIC
     json.cpp
     json_fault.cpp
     json_text.cpp
+    json_value.cpp
     llama2c/llama2c.cpp
     mapped_file.cpp
     model_format.cpp

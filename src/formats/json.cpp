@@ -2,6 +2,7 @@
 
 #include "formats/json_fault.hpp"
 #include "formats/json_text.hpp"
+#include "formats/json_value.hpp"
 #include "formats/mapped_file.hpp"
 #include "message/message.hpp"
 
@@ -9,6 +10,7 @@
 
 #include <cmath>
 #include <limits>
+#include <unordered_map>
 
 namespace lanewise::formats {
 namespace {
@@ -41,7 +43,64 @@ std::optional<std::uint64_t> whole_number(simdjson::dom::element element) {
     return static_cast<std::uint64_t>(value);
 }
 
+Result<simdjson::dom::element> parse_into(simdjson::dom::document& tree, std::string_view source, std::string_view file,
+                                          std::size_t max_bytes) {
+    if (source.size() > max_bytes) {
+        return failure(ErrorKind::bad_data, "{}: has {} bytes of JSON; the limit is {}", file, source.size(),
+                       max_bytes);
+    }
+    if (source.starts_with("\xFF\xFE") || source.starts_with("\xFE\xFF")) {
+        return failure(ErrorKind::bad_data, "{}: is UTF-16 text; save it as UTF-8", file);
+    }
+    if (source.starts_with("\xEF\xBB\xBF")) source.remove_prefix(3);
+    if (source.empty()) return failure(ErrorKind::bad_data, "{}: not valid JSON: it is empty", file);
+
+    simdjson::dom::parser parser;
+    simdjson::dom::element root;
+    auto error = parser.allocate(source.size(), Json::max_nesting + 1);
+    if (!error) error = parser.parse_into_document(tree, source.data(), source.size()).get(root);
+    if (error == simdjson::DEPTH_ERROR) {
+        return failure(ErrorKind::bad_data, "{}: its JSON nests too deep; the limit is {} levels", file,
+                       Json::max_nesting);
+    }
+    if (error) {
+        std::string_view cause = simdjson::error_message(error);
+        // simdjson leads with the name of its own constant.
+        if (const auto colon = cause.find(": "); colon != cause.npos) cause.remove_prefix(colon + 2);
+        const std::optional<std::string> place = locate_json_fault(source);
+        return failure(ErrorKind::bad_data, "{}: not valid JSON{}: {}", file, place ? " at " + *place : "", cause);
+    }
+    return root;
+}
+
+JsonValue copy_of(simdjson::dom::element element) {
+    if (element.is_bool()) return element.get_bool().value_unsafe();
+    if (element.is_int64()) return element.get_int64().value_unsafe();
+    if (element.is_number()) return element.get_double().value_unsafe();
+    if (element.is_string()) return element.get_string().value_unsafe();
+    if (simdjson::dom::array array; !element.get(array)) {
+        JsonValue::Array elements;
+        for (const auto each : array) elements.push_back(copy_of(each));
+        return elements;
+    }
+    simdjson::dom::object object;
+    if (element.get(object)) return nullptr;
+    JsonValue::Object members;
+    std::unordered_map<std::string_view, std::size_t> places;
+    for (const auto [key, value] : object) {
+        const auto [place, is_new] = places.emplace(key, members.size());
+        if (is_new) members.emplace_back(key, nullptr);
+        members[place->second].second = copy_of(value);
+    }
+    return members;
+}
+
 }  // namespace
+
+Result<JsonValue> JsonValue::parse(std::string_view source, std::string_view name) {
+    simdjson::dom::document tree;
+    return copy_of(LW_TRY(parse_into(tree, source, name, Json::max_bytes)));
+}
 
 struct Json::Node {
     std::shared_ptr<const Document> document;
@@ -60,33 +119,10 @@ struct Json::Node {
 Json::Json(Node node) : node_(std::make_shared<const Node>(std::move(node))) {}
 
 Result<Json> Json::parse(std::string_view source, std::string_view file, Limits limits) {
-    if (source.size() > limits.bytes) {
-        return failure(ErrorKind::bad_data, "{}: has {} bytes of JSON; the limit is {}", file, source.size(),
-                       limits.bytes);
-    }
-    if (source.starts_with("\xFF\xFE") || source.starts_with("\xFE\xFF")) {
-        return failure(ErrorKind::bad_data, "{}: is UTF-16 text; save it as UTF-8", file);
-    }
-    if (source.starts_with("\xEF\xBB\xBF")) source.remove_prefix(3);
-    if (source.empty()) return failure(ErrorKind::bad_data, "{}: not valid JSON: it is empty", file);
-
     const auto document = std::make_shared<Document>();
     document->file = file;
     document->max_children = limits.children;
-    simdjson::dom::parser parser;
-    simdjson::dom::element root;
-    auto error = parser.allocate(source.size(), max_nesting + 1);
-    if (!error) error = parser.parse_into_document(document->tree, source.data(), source.size()).get(root);
-    if (error == simdjson::DEPTH_ERROR) {
-        return failure(ErrorKind::bad_data, "{}: its JSON nests too deep; the limit is {} levels", file, max_nesting);
-    }
-    if (error) {
-        std::string_view cause = simdjson::error_message(error);
-        // simdjson leads with the name of its own constant.
-        if (const auto colon = cause.find(": "); colon != cause.npos) cause.remove_prefix(colon + 2);
-        const std::optional<std::string> place = locate_json_fault(source);
-        return failure(ErrorKind::bad_data, "{}: not valid JSON{}: {}", file, place ? " at " + *place : "", cause);
-    }
+    const simdjson::dom::element root = LW_TRY(parse_into(document->tree, source, file, limits.bytes));
     if (!root.is_object()) return failure(ErrorKind::bad_data, "{}: should hold an object, not {}", file, brief(root));
     return Json(Node{document, root});
 }
