@@ -190,5 +190,27 @@ TEST_CASE("the GGUF writer lays a file out as the specification does") {
     CHECK_FALSE(std::filesystem::exists(folder / "b.gguf"));
 }
 
+TEST_CASE("GGUF metadata of every type is copied byte for byte") {
+    const std::vector<std::string> scalars{
+        "a",          "\xFF",       "cd",         "e\xFF",         "ghij",
+        "klm\xFF",    packed(-0.F), packed(true), counted("word"), packed(boolean, Size{2}, false, true),
+        packed(huge), packed(huge), packed(0.1)};
+    std::string bytes = "GGUF" + packed(3U, Size{0}, Size{3 * scalars.size()});
+    for (std::uint32_t index = 0; index < scalars.size(); ++index) {
+        const auto type = static_cast<GgufType>(index);
+        bytes += pair(text("{:02}.empty", index), array, packed(type, Size{0}));
+        bytes += pair(text("{:02}.one", index), type, scalars[index]);
+        bytes += pair(text("{:02}.two", index), array, packed(type, Size{2}) + scalars[index] + scalars[index]);
+    }
+    while (bytes.size() % gguf_default_alignment != 0) bytes += '\0';
+    const GgufValues values = must(must(open_bytes(bytes)).metadata.values());
+    CHECK((values.at("01.one") == GgufValue(std::int8_t{-1})));
+    CHECK((values.at("12.two") == GgufValue(GgufArray{std::vector{0.1, 0.1}})));
+
+    const TemporaryFolder folder;
+    must(write_gguf(folder / "copy.gguf", values, {}, {}));
+    CHECK(read_file(folder / "copy.gguf") == bytes);
+}
+
 }  // namespace
 }  // namespace lanewise::formats

@@ -95,7 +95,49 @@ Result<void> skip_elements(ByteReader& reader, GgufType type, std::uint64_t coun
     return {};
 }
 
+Result<GgufArray> read_array(ByteReader& reader, GgufType type, std::uint64_t count);
+
+template <class T>
+Result<T> read_element(ByteReader& reader) {
+    constexpr std::string_view what = "a value";
+    if constexpr (std::is_same_v<T, std::string>) {
+        return std::string(LW_TRY(read_gguf_string(reader, what)));
+    } else if constexpr (std::is_same_v<T, GgufArray>) {
+        const GgufType type = LW_TRY(read_type(reader, what));
+        const auto count = LW_TRY(reader.read<std::uint64_t>(what));
+        return read_array(reader, type, count);
+    } else if constexpr (std::is_same_v<T, bool>) {
+        return LW_TRY(reader.read<std::uint8_t>(what)) != 0;
+    } else {
+        return reader.read<T>(what);
+    }
+}
+
+template <class T>
+Result<GgufArray> read_elements(ByteReader& reader, std::uint64_t count) {
+    std::vector<T> elements(count);
+    for (std::size_t index = 0; index < count; ++index) elements[index] = LW_TRY(read_element<T>(reader));
+    return GgufArray{std::move(elements)};
+}
+
+template <class... T>
+constexpr auto readers_of(std::type_identity<std::variant<T...>> /*types*/) {
+    return std::array{&read_elements<T>...};
+}
+
+/// Needs: `skip_elements` has accepted these bytes.
+Result<GgufArray> read_array(ByteReader& reader, GgufType type, std::uint64_t count) {
+    return readers_of(std::type_identity<GgufValue>())[std::to_underlying(type)](reader, count);
+}
+
+GgufValue first_element(const GgufArray& array) {
+    return std::visit([]<class T>(const std::vector<T>& all) { return GgufValue(std::in_place_type<T>, all.front()); },
+                      array.elements);
+}
+
 }  // namespace
+
+bool GgufArray::operator==(const GgufArray&) const = default;
 
 Result<std::string_view> read_gguf_string(ByteReader& reader, std::string_view what) {
     const auto size = LW_TRY(reader.read<std::uint64_t>(what));
@@ -134,6 +176,16 @@ std::vector<std::string_view> GgufMetadata::keys() const {
     keys.reserve(values_.size());
     for (const auto& entry : values_) keys.push_back(entry.first);
     return keys;
+}
+
+Result<GgufValues> GgufMetadata::values() const {
+    GgufValues copies;
+    for (const auto& [key, value] : values_) {
+        ByteReader reader(value.elements, file_);
+        GgufArray array = LW_TRY(read_array(reader, value.type, value.count));
+        copies.emplace(key, value.is_array ? GgufValue(std::move(array)) : first_element(array));
+    }
+    return copies;
 }
 
 bool GgufMetadata::is_array(std::string_view key) const {

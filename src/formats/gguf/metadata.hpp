@@ -9,6 +9,8 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <type_traits>
+#include <variant>
 #include <vector>
 
 namespace lanewise::formats {
@@ -17,6 +19,27 @@ class ByteReader;
 
 /// Numbered as in the file.
 enum class GgufType : std::uint32_t { u8, i8, u16, i16, u32, i32, f32, boolean, string, array, u64, i64, f64 };
+
+struct GgufArray;
+
+/// An alternative's index is its GgufType.
+template <template <class> class Of>
+using GgufVariant = std::variant<Of<std::uint8_t>, Of<std::int8_t>, Of<std::uint16_t>, Of<std::int16_t>,
+                                 Of<std::uint32_t>, Of<std::int32_t>, Of<float>, Of<bool>, Of<std::string>,
+                                 Of<GgufArray>, Of<std::uint64_t>, Of<std::int64_t>, Of<double>>;
+
+/// `GgufArray{std::vector<float>{1, 2}}`
+struct GgufArray {
+    template <class T>
+    using Elements = std::vector<T>;
+
+    GgufVariant<Elements> elements;
+
+    bool operator==(const GgufArray&) const;
+};
+
+using GgufValue = GgufVariant<std::type_identity_t>;
+using GgufValues = std::map<std::string, GgufValue>;
 
 /// A length and its bytes.
 Result<std::string_view> read_gguf_string(ByteReader& reader, std::string_view what);
@@ -35,6 +58,8 @@ public:
 
     [[nodiscard]] bool has(std::string_view key) const { return values_.contains(key); }
     [[nodiscard]] std::vector<std::string_view> keys() const;
+    /// A copy of every pair, each of the type that it has in the file.
+    [[nodiscard]] Result<GgufValues> values() const;
 
     [[nodiscard]] Result<std::string_view> string(std::string_view key) const;
     [[nodiscard]] Result<bool> boolean(std::string_view key) const;

@@ -7,19 +7,22 @@
 #include "message/message.hpp"
 
 #include <algorithm>
-#include <array>
 
 namespace lanewise::formats {
 namespace {
-
-/// In the order of GgufValue.
-constexpr std::array value_types{GgufType::u32, GgufType::f32, GgufType::boolean, GgufType::string};
 
 template <class T>
 void append(std::string& header, const T& value) {
     if constexpr (std::is_same_v<T, std::string>) {
         append(header, std::uint64_t{value.size()});
         header += value;
+    } else if constexpr (std::is_same_v<T, GgufArray>) {
+        append(header, static_cast<GgufType>(value.elements.index()));
+        const auto append_all = [&]<class Element>(const std::vector<Element>& elements) {
+            append(header, std::uint64_t{elements.size()});
+            for (const auto& element : elements) append<Element>(header, element);
+        };
+        std::visit(append_all, value.elements);
     } else {
         header.append(reinterpret_cast<const char*>(&value), sizeof value);
     }
@@ -57,7 +60,7 @@ Result<std::string> make_header(const GgufValues& metadata, std::span<const Stor
     append(header, std::uint64_t{metadata.size()});
     for (const auto& [key, value] : metadata) {
         append(header, key);
-        append(header, value_types[value.index()]);
+        append(header, static_cast<GgufType>(value.index()));
         std::visit([&](const auto& held) { append(header, held); }, value);
     }
     std::uint64_t offset = 0;

@@ -3,18 +3,13 @@
 
 #include <lanewise/result.hpp>
 
+#include "formats/gguf/metadata.hpp"
 #include "formats/stored_tensor.hpp"
 
 #include <filesystem>
 #include <functional>
-#include <map>
-#include <variant>
 
 namespace lanewise::formats {
-
-using GgufValue = std::variant<std::uint32_t, float, bool, std::string>;
-/// "general.alignment", if it is there, is honoured.
-using GgufValues = std::map<std::string, GgufValue>;
 
 /// Tensor data is asked for in pieces of this many blocks, and a last shorter one.
 inline constexpr std::uint64_t gguf_piece_blocks = 1 << 16;
@@ -22,7 +17,7 @@ inline constexpr std::uint64_t gguf_piece_blocks = 1 << 16;
 /// Fills `piece` with a tensor's blocks from `first_block` on.
 using GgufPieceSource = std::function<void(std::size_t tensor, std::uint64_t first_block, std::span<std::byte> piece)>;
 
-/// Atomic. Of each tensor the name, type and shape are used.
+/// Atomic. Of each tensor the name, type and shape are used. "general.alignment", if it is there, is honoured.
 Result<void> write_gguf(const std::filesystem::path& path, const GgufValues& metadata,
                         std::span<const StoredTensor> tensors, const GgufPieceSource& source);
 
