@@ -7,17 +7,21 @@ add_library(lanewise_tokenizer STATIC
     byte_pair_model.cpp
     definition.cpp
     gguf_reader.cpp
+    gguf_steps.cpp
+    gguf_vocabulary.cpp
     json_reader.cpp
+    json_settings.cpp
     json_steps.cpp
     json_tables.cpp
     llama2c_reader.cpp
+    marked_text.cpp
+    model_reader.cpp
     normalizer.cpp
     pre_tokenizer.cpp
     regex.cpp
     spelling.cpp
     split_rules.cpp
     text_stream.cpp
-    tokenizer.cpp
     utf8.cpp)
 target_link_libraries(lanewise_tokenizer
     PUBLIC lanewise_message

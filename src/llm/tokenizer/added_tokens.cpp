@@ -22,7 +22,7 @@ void AddedTokens::add(AddedToken token) {
     tokens_.push_back(std::move(token));
 }
 
-const AddedToken* AddedTokens::longest_at_start(std::string_view text) const {
+const AddedToken* AddedTokens::longest_at_start(std::string_view text, std::size_t trusted_length) const {
     if (!first_bytes_[static_cast<unsigned char>(text.front())]) return nullptr;
     const AddedToken* longest = nullptr;
     std::size_t node = 0;
@@ -30,26 +30,33 @@ const AddedToken* AddedTokens::longest_at_start(std::string_view text) const {
         const auto found = edges_.find(edge(node, byte));
         if (found == edges_.end()) break;
         node = found->second;
-        if (const auto token = token_at_[node]) longest = &tokens_[*token];
+        const std::optional<std::uint32_t> index = token_at_[node];
+        if (!index) continue;
+        const AddedToken& token = tokens_[*index];
+        if (!token.is_control || token.content.size() <= trusted_length) longest = &token;
     }
     return longest;
 }
 
-Result<void> AddedTokens::split(std::string_view text, std::vector<std::uint32_t>& ids, const TextSink& sink) const {
+Result<void> AddedTokens::split(std::string_view text, std::span<const ByteRange> trusted,
+                                std::vector<std::uint32_t>& ids, const TextSink& sink) const {
+    std::size_t begin = 0;
     for (std::size_t at = 0; at < text.size();) {
-        const AddedToken* token = longest_at_start(text.substr(at));
+        while (!trusted.empty() && trusted.front().end <= at) trusted = trusted.subspan(1);
+        const bool is_trusted = !trusted.empty() && trusted.front().begin <= at;
+        const AddedToken* token = longest_at_start(text.substr(at), is_trusted ? trusted.front().end - at : 0);
         if (token == nullptr) {
             ++at;
             continue;
         }
-        const std::string_view before = text.substr(0, at);
+        const std::string_view before = text.substr(begin, at - begin);
         LW_TRY(sink(token->takes_space_before ? without_trailing_space(before) : before));
         ids.push_back(token->id);
-        text.remove_prefix(at + token->content.size());
-        if (token->takes_space_after) text = without_leading_space(text);
-        at = 0;
+        at += token->content.size();
+        if (token->takes_space_after) at = text.size() - without_leading_space(text.substr(at)).size();
+        begin = at;
     }
-    return sink(text);
+    return sink(text.substr(begin));
 }
 
 }  // namespace lanewise::llm

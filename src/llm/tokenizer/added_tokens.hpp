@@ -3,6 +3,8 @@
 
 #include <lanewise/result.hpp>
 
+#include "llm/tokenizer/marked_text.hpp"
+
 #include <bitset>
 #include <cstdint>
 #include <functional>
@@ -20,18 +22,20 @@ struct AddedToken {
     bool normalized = false;  ///< Is looked for after the normalizers have run.
     bool takes_space_before = false;
     bool takes_space_after = false;
+    bool is_control = false;  ///< Is found only in trusted bytes.
 };
 
 class AddedTokens {
 public:
-    using TextSink = std::function<Result<void>(std::string_view between)>;
+    using TextSink = std::function<Result<void>(std::string_view between)>;  ///< Takes a view of the text being split.
 
     void add(AddedToken token);
     /// Appends to `ids` each token found, leftmost and then longest first, and gives `sink` the text around them.
-    Result<void> split(std::string_view text, std::vector<std::uint32_t>& ids, const TextSink& sink) const;
+    Result<void> split(std::string_view text, std::span<const ByteRange> trusted, std::vector<std::uint32_t>& ids,
+                       const TextSink& sink) const;
 
 private:
-    [[nodiscard]] const AddedToken* longest_at_start(std::string_view text) const;
+    [[nodiscard]] const AddedToken* longest_at_start(std::string_view text, std::size_t trusted_length) const;
 
     std::vector<AddedToken> tokens_;
     std::bitset<256> first_bytes_;

@@ -66,7 +66,7 @@ Result<void> BytePairModel::index_merges() {
             return failure(ErrorKind::bad_data, "merge {} ('{}' with '{}') needs a token that the vocabulary lacks",
                            rank, formats::printable(left), formats::printable(right));
         }
-        if (vocabulary_.tokens[ids[2]].kind == TokenKind::control) continue;
+        if (!vocabulary_.tokens[ids[2]].is_text()) continue;
         merges_[pair_key(ids[0], ids[1])] = {static_cast<float>(rank), ids[2]};
     }
     return {};
@@ -152,7 +152,7 @@ void BytePairModel::merge_chain(std::string_view word, Scratch& scratch) const {
 void BytePairModel::encode(std::string_view word, Scratch& scratch, std::vector<std::uint32_t>& ids) const {
     if (vocabulary_.keeps_whole_words) {
         const std::uint32_t id = find(word);
-        if (id != none && vocabulary_.tokens[id].kind != TokenKind::control) {
+        if (id != none && vocabulary_.tokens[id].is_text()) {
             ids.push_back(id);
             return;
         }

@@ -2,6 +2,7 @@
 
 #include "llm/tokenizer/byte_pair_model.hpp"
 #include "llm/tokenizer/spelling.hpp"
+#include "llm/tokenizer/turn_markers.hpp"
 #include "message/message.hpp"
 
 #include <algorithm>
@@ -15,7 +16,7 @@ bool has_step(const Steps& steps) {
 }
 
 std::string bytes_of(const Token& token, bool byte_level) {
-    if (token.kind == TokenKind::control) return {};
+    if (!token.is_text()) return token.spelling;
     const std::optional<std::uint8_t> byte = byte_of_token(token.spelling);
     if (token.kind == TokenKind::byte && byte) return {static_cast<char>(*byte)};
     if (!byte_level) return replace_all(token.spelling, space_marker, " ");
@@ -31,58 +32,90 @@ Result<void> check_ids(const Definition& definition) {
     };
     LW_TRY(check(definition.start_token, "start"));
     LW_TRY(check(definition.vocabulary.unknown, "unknown"));
+    LW_TRY(check(definition.end_token, "end"));
     for (const std::uint32_t id : definition.stop_tokens) LW_TRY(check(id, "end"));
     return {};
 }
+
+Result<void> check_ranges(const MarkedText& text) {
+    std::size_t done = 0;
+    for (const auto [begin, end] : text.trusted) {
+        if (begin < done || end < begin || end > text.bytes.size()) {
+            return failure(ErrorKind::invalid_argument,
+                           "the trusted bytes {} to {} are out of order, or beyond the text's {} bytes", begin, end,
+                           text.bytes.size());
+        }
+        done = end;
+    }
+    return {};
+}
+
+void complete_stop_tokens(Definition& definition) {
+    std::vector<std::uint32_t>& stops = definition.stop_tokens;
+    if (definition.end_token) stops.push_back(*definition.end_token);
+    for (const AddedToken& token : definition.added_tokens) {
+        const bool only_starts = token.id == definition.start_token && definition.adds_start_token;
+        if (token.is_control && ends_turn(token.content) && !only_starts) stops.push_back(token.id);
+    }
+    std::ranges::sort(stops);
+    stops.erase(std::ranges::unique(stops).begin(), stops.end());
+}
+
+struct Piece {
+    std::string bytes;
+    bool is_text;
+};
 
 class BytePairTokenizer final : public Tokenizer {
 public:
     static Result<std::unique_ptr<Tokenizer>> create(Definition definition) {
         LW_TRY(check_ids(definition));
-        const bool byte_level = has_step<SpellBytes>(definition.pre_tokenizers);
-        std::vector<std::string> pieces;
+        complete_stop_tokens(definition);
+        const bool byte_level = definition.is_byte_level();
+        std::vector<Piece> pieces;
         pieces.reserve(definition.vocabulary.tokens.size());
-        for (const Token& token : definition.vocabulary.tokens) pieces.push_back(bytes_of(token, byte_level));
+        for (const Token& token : definition.vocabulary.tokens)
+            pieces.push_back({bytes_of(token, byte_level), token.is_text()});
         BytePairModel model = LW_TRY(BytePairModel::create(std::exchange(definition.vocabulary, {})));
 
         auto tokenizer =
             std::make_unique<BytePairTokenizer>(std::move(definition), std::move(model), std::move(pieces));
         for (AddedToken token : tokenizer->definition_.added_tokens) {
             if (token.normalized) token.content = LW_TRY(normalize(tokenizer->definition_.normalizers, token.content));
+            if (token.content.size() > max_token_size) {
+                return failure(ErrorKind::bad_data, "token {} has {} bytes once normalized; the limit is {}", token.id,
+                               token.content.size(), max_token_size);
+            }
+            tokenizer->has_normalized_control_ |= token.normalized && token.is_control;
             (token.normalized ? tokenizer->normalized_tokens_ : tokenizer->raw_tokens_).add(token);
         }
         return tokenizer;
     }
 
-    BytePairTokenizer(Definition definition, BytePairModel model, std::vector<std::string> pieces)
+    BytePairTokenizer(Definition definition, BytePairModel model, std::vector<Piece> pieces)
         : definition_(std::move(definition)),
           model_(std::move(model)),
           pieces_(std::move(pieces)),
           adds_space_(has_step<Prepend>(definition_.normalizers) || has_step<EnsureSpace>(definition_.pre_tokenizers)) {
-        std::ranges::sort(definition_.stop_tokens);
-        const auto repeats = std::ranges::unique(definition_.stop_tokens);
-        definition_.stop_tokens.erase(repeats.begin(), repeats.end());
     }
 
     [[nodiscard]] Result<std::vector<std::uint32_t>> encode(std::string_view text) const override {
-        LW_TRY(check_text_size(text.size()));
-        std::vector<std::uint32_t> ids;
-        BytePairModel::Scratch scratch;
-        const WordSink encode_word = [&](std::string_view word) { model_.encode(word, scratch, ids); };
-        const AddedTokens::TextSink encode_normalized = [&](std::string_view part) {
-            return for_each_word(definition_.pre_tokenizers, part, ids.empty(), encode_word);
-        };
-        LW_TRY(raw_tokens_.split(text, ids, [&](std::string_view part) -> Result<void> {
-            const std::string normal = LW_TRY(normalize(definition_.normalizers, part));
-            return normalized_tokens_.split(normal, ids, encode_normalized);
-        }));
-        return ids;
+        return encode(text, {});
+    }
+
+    [[nodiscard]] Result<std::vector<std::uint32_t>> encode(const MarkedText& text) const override {
+        LW_TRY(check_ranges(text));
+        return encode(text.bytes, text.trusted);
     }
 
     [[nodiscard]] std::string_view piece(std::uint32_t id, bool starts_text) const override {
-        if (id >= pieces_.size()) return {};
-        const std::string_view bytes = pieces_[id];
+        if (id >= pieces_.size() || !pieces_[id].is_text) return {};
+        const std::string_view bytes = pieces_[id].bytes;
         return starts_text && adds_space_ && bytes.starts_with(' ') ? bytes.substr(1) : bytes;
+    }
+
+    [[nodiscard]] std::string_view spelling(std::uint32_t id) const override {
+        return id < pieces_.size() ? pieces_[id].bytes : std::string_view();
     }
 
     [[nodiscard]] std::uint32_t size() const override { return static_cast<std::uint32_t>(pieces_.size()); }
@@ -91,16 +124,41 @@ public:
         return definition_.adds_start_token && definition_.start_token;
     }
     [[nodiscard]] std::span<const std::uint32_t> stop_tokens() const override { return definition_.stop_tokens; }
+    [[nodiscard]] const ChatSettings& chat() const override { return definition_.chat; }
 
 private:
+    [[nodiscard]] Result<std::vector<std::uint32_t>> encode(std::string_view text,
+                                                            std::span<const ByteRange> trusted) const {
+        LW_TRY(check_text_size(text.size()));
+        std::vector<std::uint32_t> ids;
+        BytePairModel::Scratch scratch;
+        const WordSink encode_word = [&](std::string_view word) { model_.encode(word, scratch, ids); };
+        const AddedTokens::TextSink encode_normalized = [&](std::string_view part) {
+            return for_each_word(definition_.pre_tokenizers, part, ids.empty(), encode_word);
+        };
+        LW_TRY(raw_tokens_.split(text, trusted, ids, [&](std::string_view part) -> Result<void> {
+            MarkedText normal{.bytes = std::string(part)};
+            if (has_normalized_control_) {
+                const auto begin = static_cast<std::size_t>(part.data() - text.data());
+                normal.trusted = ranges_within(trusted, {begin, begin + part.size()});
+            }
+            normal = LW_TRY(normalize(definition_.normalizers, std::move(normal)));
+            return normalized_tokens_.split(normal.bytes, normal.trusted, ids, encode_normalized);
+        }));
+        return ids;
+    }
+
     Definition definition_;  ///< Its vocabulary has moved to `model_`.
     BytePairModel model_;
-    std::vector<std::string> pieces_;
+    std::vector<Piece> pieces_;
     bool adds_space_;
+    bool has_normalized_control_ = false;
     AddedTokens raw_tokens_, normalized_tokens_;
 };
 
 }  // namespace
+
+bool Definition::is_byte_level() const { return has_step<SpellBytes>(pre_tokenizers); }
 
 std::optional<Merge> parse_merge(std::string_view line) {
     const std::size_t space = line.find(' ', 1);
@@ -108,7 +166,12 @@ std::optional<Merge> parse_merge(std::string_view line) {
     return Merge(line.substr(0, space), line.substr(space + 1));
 }
 
-Result<std::unique_ptr<Tokenizer>> make_tokenizer(Definition definition, std::string_view file) {
+std::string spelling_of(const Vocabulary& vocabulary, std::optional<std::uint32_t> id) {
+    return id && *id < vocabulary.tokens.size() ? vocabulary.tokens[*id].spelling : "";
+}
+
+Result<std::unique_ptr<Tokenizer>> make_tokenizer(Definition definition) {
+    const std::string file = definition.file;
     auto tokenizer = BytePairTokenizer::create(std::move(definition));
     if (!tokenizer) return std::unexpected(in_file(file, tokenizer.error()));
     return tokenizer;

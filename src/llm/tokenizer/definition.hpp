@@ -26,12 +26,15 @@ enum class TokenKind : std::uint8_t {
     control,  ///< Stands for no text.
     byte,     ///< Spelled as "<0x0A>".
     added,    ///< Not spelled in GPT-2's alphabet, even where the normal ones are.
+    unused,   ///< Fills a gap among the ids. No text gives it, and it gives none.
 };
 
 struct Token {
     std::string spelling;
     TokenKind kind = TokenKind::normal;
     float score = 0;
+
+    [[nodiscard]] bool is_text() const { return kind != TokenKind::control && kind != TokenKind::unused; }
 };
 
 using Merge = std::pair<std::string, std::string>;
@@ -56,13 +59,20 @@ struct Definition {
     std::vector<PreTokenizer> pre_tokenizers;
     Vocabulary vocabulary;
 
-    std::optional<std::uint32_t> start_token;
+    std::optional<std::uint32_t> start_token, end_token;
     bool adds_start_token = false;
-    std::vector<std::uint32_t> stop_tokens;
+    std::vector<std::uint32_t> stop_tokens;  ///< Besides the end token and the known ends of a turn.
+    ChatSettings chat;
+    std::string file;  ///< The name that errors begin with.
+
+    [[nodiscard]] bool is_byte_level() const;
 };
 
-/// Checks the definition against itself and the limits. `file` is the name that errors begin with.
-Result<std::unique_ptr<Tokenizer>> make_tokenizer(Definition definition, std::string_view file);
+/// The token's spelling, or nothing if there is no such token.
+std::string spelling_of(const Vocabulary& vocabulary, std::optional<std::uint32_t> id);
+
+/// Checks the definition against itself and the limits.
+Result<std::unique_ptr<Tokenizer>> make_tokenizer(Definition definition);
 
 /// `error`, with the file's name before it.
 Error in_file(std::string_view file, const Error& error);

@@ -1,25 +1,25 @@
 #include "llm/tokenizer/gguf_reader.hpp"
 
 #include "formats/json_text.hpp"
+#include "llm/tokenizer/gguf_keys.hpp"
 #include "llm/tokenizer/spelling.hpp"
 #include "llm/tokenizer/split_rules.hpp"
+#include "llm/tokenizer/turn_markers.hpp"
 #include "message/message.hpp"
 
 #include <algorithm>
+#include <cctype>
 
 namespace lanewise::llm {
 namespace {
 
 using formats::Gguf;
+using gguf_keys::key;
+using gguf_keys::TokenType;
 
-/// Numbered as in tokenizer.ggml.token_type.
-enum class TokenType : std::int32_t { normal = 1, unknown, control, user_defined, unused, byte };
-
-/// Control tokens that end a turn, which older files do not list by key.
-constexpr auto ends_of_turn = std::to_array<std::string_view>(
-    {"<|endoftext|>", "<|end_of_text|>", "<|eot_id|>", "<|eom_id|>", "<|im_end|>", "<|end|>", "<end_of_turn>"});
-
-std::string key(std::string_view name) { return "tokenizer.ggml." + std::string(name); }
+Result<std::string_view> string_or_empty(const Gguf& gguf, std::string_view name) {
+    return gguf.metadata.has(name) ? gguf.metadata.string(name) : "";
+}
 
 Result<bool> flag(const Gguf& gguf, std::string_view name, bool usual) {
     return gguf.metadata.has(key(name)) ? gguf.metadata.boolean(key(name)) : usual;
@@ -37,8 +37,8 @@ Result<std::optional<std::uint32_t>> token_id(const Gguf& gguf, std::string_view
 TokenKind kind_of(TokenType type) {
     switch (type) {
         case TokenType::unknown:
-        case TokenType::control:
-        case TokenType::unused: return TokenKind::control;
+        case TokenType::control: return TokenKind::control;
+        case TokenType::unused: return TokenKind::unused;
         case TokenType::user_defined: return TokenKind::added;
         case TokenType::byte: return TokenKind::byte;
         default: return TokenKind::normal;
@@ -74,12 +74,21 @@ Result<std::vector<Token>> read_tokens(const Gguf& gguf) {
 
 Result<Definition> read_sentencepiece(const Gguf& gguf) {
     Definition definition;
-    if (LW_TRY(flag(gguf, "add_space_prefix", true))) definition.normalizers.emplace_back(Prepend{" "});
+    const std::string_view scheme = LW_TRY(string_or_empty(gguf, gguf_keys::prepend_scheme));
+    if (scheme == "first" || scheme == "always") {
+        definition.pre_tokenizers.emplace_back(
+            EnsureSpace{.first_word_only = scheme == "first", .marker_counts = true});
+    } else if (!scheme.empty()) {
+        return failure(ErrorKind::unsupported, "{}: {} is '{}', which is not supported", gguf.name(),
+                       gguf_keys::prepend_scheme, formats::printable(scheme));
+    } else if (LW_TRY(flag(gguf, "add_space_prefix", true))) {
+        definition.normalizers.emplace_back(Prepend{" "});
+    }
     definition.pre_tokenizers.emplace_back(MarkSpaces{});
     definition.vocabulary.unknown = LW_TRY(token_id(gguf, "unknown_token_id", 0));
     definition.start_token = LW_TRY(token_id(gguf, "bos_token_id", 1));
     definition.adds_start_token = LW_TRY(flag(gguf, "add_bos_token", true));
-    if (const auto end = LW_TRY(token_id(gguf, "eos_token_id", 2))) definition.stop_tokens.push_back(*end);
+    definition.end_token = LW_TRY(token_id(gguf, "eos_token_id", 2));
     return definition;
 }
 
@@ -97,7 +106,7 @@ Result<std::vector<Merge>> read_merges(const Gguf& gguf) {
 }
 
 Result<Definition> read_byte_level(const Gguf& gguf) {
-    const std::string_view name = gguf.metadata.has(key("pre")) ? LW_TRY(gguf.metadata.string(key("pre"))) : "";
+    const std::string_view name = LW_TRY(string_or_empty(gguf, key("pre")));
     const SplitRule* rule = find_split_rule(name.empty() ? "default" : name);
     if (rule == nullptr) {
         return failure(ErrorKind::unsupported,
@@ -106,6 +115,7 @@ Result<Definition> read_byte_level(const Gguf& gguf) {
                        gguf.name(), formats::printable(name), key("pre"), split_rule_names());
     }
     Definition definition;
+    if (rule->composes) definition.normalizers.emplace_back(UnicodeForm{.composed = true});
     for (const std::string_view pattern : rule->patterns) {
         if (!pattern.empty()) definition.pre_tokenizers.emplace_back(Split{LW_TRY(Regex::compile(pattern))});
     }
@@ -114,26 +124,74 @@ Result<Definition> read_byte_level(const Gguf& gguf) {
     definition.vocabulary.keeps_whole_words = rule->keeps_whole_words;
     definition.start_token = LW_TRY(token_id(gguf, "bos_token_id", std::nullopt));
     definition.adds_start_token = LW_TRY(flag(gguf, "add_bos_token", rule->adds_start_token));
-    if (const auto end = LW_TRY(token_id(gguf, "eos_token_id", std::nullopt))) definition.stop_tokens.push_back(*end);
+    definition.end_token = LW_TRY(token_id(gguf, "eos_token_id", std::nullopt));
     return definition;
+}
+
+Result<std::vector<std::int32_t>> sorted_ids(const Gguf& gguf, std::string_view name) {
+    if (!gguf.metadata.has(name)) return {};
+    std::vector<std::int32_t> ids = LW_TRY(gguf.metadata.integers(name));
+    std::ranges::sort(ids);
+    return ids;
 }
 
 Result<void> mark_special_tokens(const Gguf& gguf, Definition& definition) {
     for (const std::string_view name : {"eot_token_id", "eom_token_id"}) {
         if (const auto end = LW_TRY(token_id(gguf, name, std::nullopt))) definition.stop_tokens.push_back(*end);
     }
+    const std::vector<std::int32_t> literal = LW_TRY(sorted_ids(gguf, gguf_keys::literal_tokens));
     const bool has_types = gguf.metadata.has(key("token_type"));
     for (std::uint32_t id = 0; id < definition.vocabulary.tokens.size(); ++id) {
         Token& token = definition.vocabulary.tokens[id];
-        const bool has_role = id == definition.start_token || id == definition.vocabulary.unknown ||
-                              std::ranges::contains(definition.stop_tokens, id);
-        if (has_role && !has_types) token.kind = TokenKind::control;
-        if (token.kind == TokenKind::added) definition.added_tokens.push_back({token.spelling, id});
-        if (token.kind == TokenKind::control && !has_role && std::ranges::contains(ends_of_turn, token.spelling)) {
-            definition.stop_tokens.push_back(id);
+        const bool has_role = id == definition.start_token || id == definition.end_token ||
+                              id == definition.vocabulary.unknown || std::ranges::contains(definition.stop_tokens, id);
+        if ((has_role && (!has_types || token.kind == TokenKind::added)) || marks_turn(token.spelling))
+            token.kind = TokenKind::control;
+        if (token.kind == TokenKind::added || token.kind == TokenKind::control ||
+            std::ranges::binary_search(literal, static_cast<std::int32_t>(id))) {
+            definition.added_tokens.push_back(
+                {.content = token.spelling, .id = id, .is_control = token.kind == TokenKind::control});
         }
     }
     return {};
+}
+
+bool is_named_phi3(const Gguf& gguf) {
+    std::string name(string_or_empty(gguf, "general.name").value_or(""));
+    for (char& letter : name) letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
+    return name.contains("phi-3") || name.contains("phi3");
+}
+
+/// Needs: `tokens` is in order of id.
+Result<void> mark_stripping_tokens(const Gguf& gguf, std::vector<AddedToken>& tokens) {
+    // GGUF has no key for this, so llama.cpp goes by the model's name.
+    if (!gguf.metadata.has(gguf_keys::rstrip) && is_named_phi3(gguf)) {
+        for (AddedToken& token : tokens) {
+            token.takes_space_after =
+                token.content != "<unk>" && token.content != "<s>" && token.content != "<|endoftext|>";
+        }
+    }
+    for (const auto& [name, takes_space] : {std::pair(gguf_keys::lstrip, &AddedToken::takes_space_before),
+                                            std::pair(gguf_keys::rstrip, &AddedToken::takes_space_after)}) {
+        for (const std::int32_t id : LW_TRY(sorted_ids(gguf, name))) {
+            const auto token = std::ranges::lower_bound(tokens, static_cast<std::uint32_t>(id), {}, &AddedToken::id);
+            if (token == tokens.end() || std::cmp_not_equal(token->id, id)) {
+                return failure(ErrorKind::bad_data, "{}: {} lists {}, which is no control or user-defined token",
+                               gguf.name(), name, id);
+            }
+            (*token).*takes_space = true;
+        }
+    }
+    return {};
+}
+
+Result<ChatSettings> read_chat_settings(const Gguf& gguf, const Definition& definition) {
+    ChatSettings chat{.source = gguf.name(),
+                      .start_text = spelling_of(definition.vocabulary, definition.start_token),
+                      .end_text = spelling_of(definition.vocabulary, definition.end_token)};
+    chat.chat_template = LW_TRY(string_or_empty(gguf, gguf_keys::chat_template));
+    chat.tool_template = LW_TRY(string_or_empty(gguf, gguf_keys::tool_template));
+    return chat;
 }
 
 }  // namespace
@@ -151,6 +209,9 @@ Result<Definition> read_gguf_tokenizer(const Gguf& gguf) {
     Definition definition = LW_TRY(model == "llama" ? read_sentencepiece(gguf) : read_byte_level(gguf));
     definition.vocabulary.tokens = LW_TRY(read_tokens(gguf));
     LW_TRY(mark_special_tokens(gguf, definition));
+    LW_TRY(mark_stripping_tokens(gguf, definition.added_tokens));
+    definition.chat = LW_TRY(read_chat_settings(gguf, definition));
+    definition.file = gguf.name();
     return definition;
 }
 

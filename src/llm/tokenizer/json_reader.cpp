@@ -1,16 +1,22 @@
 #include "llm/tokenizer/json_reader.hpp"
 
+#include "llm/tokenizer/json_settings.hpp"
 #include "llm/tokenizer/json_steps.hpp"
 #include "llm/tokenizer/json_tables.hpp"
 #include "llm/tokenizer/spelling.hpp"
+#include "llm/tokenizer/turn_markers.hpp"
 #include "message/message.hpp"
 
 #include <algorithm>
+#include <charconv>
+#include <map>
 
 namespace lanewise::llm {
 namespace {
 
 using formats::Json;
+
+constexpr Json::Limits limits{.bytes = 128 << 20, .children = max_tokens};
 
 Result<void> check_model(const Json& model) {
     // The oldest files give no type.
@@ -44,36 +50,46 @@ Result<void> read_model_options(const Json& model, Vocabulary& vocabulary) {
     return {};
 }
 
-Result<void> read_added_token(const Json& entry, Definition& definition) {
-    AddedToken added{.content = std::string(LW_TRY(entry.get<std::string_view>("content")))};
-    added.id = LW_TRY(entry.get<std::uint32_t>("id"));
-    Token* token = LW_TRY(token_slot(definition.vocabulary.tokens, added.id, entry.file()));
+/// By id, so that a later entry replaces an earlier one.
+using AddedById = std::map<std::uint32_t, AddedToken>;
+
+Result<void> read_added_token(const Json& entry, std::uint32_t id, Vocabulary& vocabulary, AddedById& all) {
+    AddedToken added{.content = std::string(LW_TRY(entry.get<std::string_view>("content"))), .id = id};
+    Token* token = LW_TRY(token_slot(vocabulary.tokens, id, entry.file()));
     if (token->spelling != added.content) *token = {added.content, TokenKind::added};
-    if (LW_TRY(entry.get_or("special", false))) {
+    const bool is_special = LW_TRY(entry.get_or("special", false));
+    added.is_control = is_special || marks_turn(added.content) || token->kind == TokenKind::control;
+    if (added.is_control) {
         token->kind = TokenKind::control;
-        return {};
+    } else if (LW_TRY(entry.get_or("single_word", false))) {
+        return unsupported(LW_TRY(entry.at("single_word")));
     }
-    if (LW_TRY(entry.get_or("single_word", false))) return unsupported(LW_TRY(entry.at("single_word")));
-    added.normalized = LW_TRY(entry.get_or("normalized", true));
+    added.normalized = LW_TRY(entry.get_or("normalized", !is_special));
     added.takes_space_before = LW_TRY(entry.get_or("lstrip", false));
     added.takes_space_after = LW_TRY(entry.get_or("rstrip", false));
-    definition.added_tokens.push_back(std::move(added));
+    all[id] = std::move(added);
     return {};
 }
 
-/// An empty object where the file does not exist.
-Result<Json> read_optional_json(const std::filesystem::path& path) {
-    std::error_code error;
-    if (!std::filesystem::exists(path, error)) return Json::parse("{}", path.string());
-    std::string source(LW_TRY(formats::MappedFile::open(path)).characters());
-    // transformers writes "no limit" as an integer of 31 digits, which the parser accepts only as a fraction.
-    constexpr std::string_view key = R"("model_max_length":)";
-    if (const std::size_t at = source.find(key); at != std::string::npos) {
-        const std::size_t begin = source.find_first_not_of(" \t\r\n", at + key.size());
-        const std::size_t end = source.find_first_not_of("0123456789", begin);
-        if (end != std::string::npos && end - begin > 18 && source[end] != '.') source.insert(end, ".0");
+Result<AddedById> read_added_tokens(const Json& root, const Json& settings, Vocabulary& vocabulary) {
+    AddedById all;
+    if (const auto entries = root.find("added_tokens")) {
+        for (const Json& entry : LW_TRY(entries->elements())) {
+            LW_TRY(read_added_token(entry, LW_TRY(entry.get<std::uint32_t>("id")), vocabulary, all));
+        }
     }
-    return Json::parse(source, path.string());
+    if (const auto entries = settings.find("added_tokens_decoder")) {
+        for (const Json& entry : LW_TRY(entries->members())) {
+            const std::string key(entry.key());
+            std::uint32_t id = 0;
+            const auto [end, error] = std::from_chars(key.data(), key.data() + key.size(), id);
+            if (error != std::errc{} || end != key.data() + key.size()) {
+                return failure(ErrorKind::bad_data, "{} should have a token's id as its key", entry.place());
+            }
+            LW_TRY(read_added_token(entry, id, vocabulary, all));
+        }
+    }
+    return all;
 }
 
 /// A setting names a token by its text, or by an object with that content.
@@ -90,18 +106,32 @@ std::optional<std::uint32_t> numbered_token(const Json& config, std::string_view
     return id && *id < vocabulary.tokens.size() ? std::optional(*id) : std::nullopt;
 }
 
-Result<void> read_start_and_end(const std::filesystem::path& folder, Definition& definition) {
-    const Json settings = LW_TRY(read_optional_json(folder / "tokenizer_config.json"));
+Result<void> read_start_and_end(const std::filesystem::path& folder, const Json& settings, Definition& definition,
+                                AddedById& added) {
+    Vocabulary& vocabulary = definition.vocabulary;
+    const std::optional<std::uint32_t> named_start = LW_TRY(named_token(settings, "bos_token", vocabulary));
+    const std::optional<std::uint32_t> named_end = LW_TRY(named_token(settings, "eos_token", vocabulary));
+    // To transformers a token with a role is special, whatever the tokenizer.json says.
+    for (const std::optional<std::uint32_t> id : {named_start, named_end}) {
+        if (!id) continue;
+        Token& token = vocabulary.tokens[*id];
+        token.kind = TokenKind::control;
+        added.try_emplace(*id, token.spelling, *id).first->second.is_control = true;
+    }
     std::optional<std::uint32_t>& start = definition.start_token;
-    if (!start) start = LW_TRY(named_token(settings, "bos_token", definition.vocabulary));
-    std::optional<std::uint32_t> end = LW_TRY(named_token(settings, "eos_token", definition.vocabulary));
+    std::optional<std::uint32_t>& end = definition.end_token;
+    if (!start) start = named_start;
+    end = named_end;
     if (!start || !end) {
         const Json config = LW_TRY(read_optional_json(folder / "config.json"));
-        if (!start) start = numbered_token(config, "bos_token_id", definition.vocabulary);
-        if (!end) end = numbered_token(config, "eos_token_id", definition.vocabulary);
+        if (!start) start = numbered_token(config, "bos_token_id", vocabulary);
+        if (!end) end = numbered_token(config, "eos_token_id", vocabulary);
     }
-    if (end) definition.stop_tokens.push_back(*end);
     definition.adds_start_token = LW_TRY(settings.get_or("add_bos_token", definition.adds_start_token));
+    // Settings that name only an end token, as Qwen's do, give a template no bos_token.
+    const bool names_roles = named_start || named_end;
+    definition.chat.start_text = spelling_of(vocabulary, names_roles ? named_start : start);
+    definition.chat.end_text = spelling_of(vocabulary, end);
     return {};
 }
 
@@ -109,18 +139,20 @@ Result<void> read_start_and_end(const std::filesystem::path& folder, Definition&
 
 Result<Definition> read_json_tokenizer(const std::filesystem::path& path) {
     const formats::MappedFile file = LW_TRY(formats::MappedFile::open(path));
-    const Json root = LW_TRY(Json::parse(file.characters(), file.name()));
+    const Json root = LW_TRY(Json::parse(file.characters(), file.name(), limits));
     const Json model = LW_TRY(root.at("model"));
     LW_TRY(check_model(model));
 
-    Definition definition;
+    Definition definition{.file = file.name()};
     LW_TRY(read_json_steps(root, definition));
     definition.vocabulary = LW_TRY(read_json_tables(file));
     LW_TRY(read_model_options(model, definition.vocabulary));
-    if (const auto entries = root.find("added_tokens")) {
-        for (const Json& entry : LW_TRY(entries->elements())) LW_TRY(read_added_token(entry, definition));
-    }
-    LW_TRY(read_start_and_end(path.parent_path(), definition));
+    const std::filesystem::path folder = path.parent_path();
+    const Json settings = LW_TRY(read_optional_json(folder / "tokenizer_config.json"));
+    AddedById added = LW_TRY(read_added_tokens(root, settings, definition.vocabulary));
+    definition.chat = LW_TRY(read_chat_templates(folder, settings));
+    LW_TRY(read_start_and_end(folder, settings, definition, added));
+    for (auto& [id, token] : added) definition.added_tokens.push_back(std::move(token));
     return definition;
 }
 

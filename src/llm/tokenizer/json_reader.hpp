@@ -6,8 +6,8 @@
 
 namespace lanewise::llm {
 
-/// Reads a Hugging Face tokenizer.json. The tokenizer_config.json and config.json beside it, where they exist, name
-/// its start and end tokens.
+/// Reads a Hugging Face tokenizer.json. The files beside it, where they exist, give more added tokens, the start and
+/// end tokens and the chat templates.
 Result<Definition> read_json_tokenizer(const std::filesystem::path& path);
 
 }  // namespace lanewise::llm

@@ -68,7 +68,7 @@ Result<Token*> token_slot(std::vector<Token>& tokens, std::uint64_t id, std::str
     if (id >= max_tokens) {
         return failure(ErrorKind::bad_data, "{}: a token has the id {}; the limit is {} tokens", file, id, max_tokens);
     }
-    if (id >= tokens.size()) tokens.resize(id + 1, {.kind = TokenKind::control});
+    if (id >= tokens.size()) tokens.resize(id + 1, {.kind = TokenKind::unused});
     return &tokens[id];
 }
 

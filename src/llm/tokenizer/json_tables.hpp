@@ -6,7 +6,7 @@
 
 namespace lanewise::llm {
 
-/// Gives `tokens` and `merges`. An id that model.vocab skips is a control token with no spelling.
+/// Gives `tokens` and `merges`. An id that model.vocab skips is an unused token with no spelling.
 Result<Vocabulary> read_json_tables(const formats::MappedFile& file);
 
 /// The token `id`, for which the table grows if need be.

@@ -41,13 +41,26 @@ Result<Definition> read_llama2c_tokenizer(const formats::MappedFile& file) {
                                                           : TokenKind::normal;
         tokens.push_back({replace_all(bytes, " ", space_marker), kind, score});
     }
+    // The file pads their names with newlines.
+    std::vector<AddedToken> controls;
+    for (std::uint32_t id = 0; id <= end_token && id < tokens.size(); ++id) {
+        std::erase(tokens[id].spelling, '\n');
+        controls.push_back({.content = tokens[id].spelling, .id = id, .is_control = true});
+    }
     // These models were trained on texts that only the start token separates.
-    return Definition{.normalizers = {Prepend{" "}},
-                      .pre_tokenizers = {MarkSpaces{}},
-                      .vocabulary = {.tokens = std::move(tokens), .unknown = unknown_token},
-                      .start_token = start_token,
-                      .adds_start_token = true,
-                      .stop_tokens = {start_token, end_token}};
+    Definition definition{.added_tokens = std::move(controls),
+                          .normalizers = {Prepend{" "}},
+                          .pre_tokenizers = {MarkSpaces{}},
+                          .vocabulary = {.tokens = std::move(tokens), .unknown = unknown_token},
+                          .start_token = start_token,
+                          .end_token = end_token,
+                          .adds_start_token = true,
+                          .stop_tokens = {start_token},
+                          .file = file.name()};
+    definition.chat = {.source = file.name(),
+                       .start_text = spelling_of(definition.vocabulary, start_token),
+                       .end_text = spelling_of(definition.vocabulary, end_token)};
+    return definition;
 }
 
 }  // namespace lanewise::llm

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -18,5 +19,8 @@ struct MarkedText {
     std::string bytes;
     std::vector<ByteRange> trusted;  ///< In order. None is empty, and no two touch.
 };
+
+/// The parts of `ranges` that lie within `window`, counted from its beginning. Needs: `ranges` is in order.
+std::vector<ByteRange> ranges_within(std::span<const ByteRange> ranges, ByteRange window);
 
 }  // namespace lanewise::llm

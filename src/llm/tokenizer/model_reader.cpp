@@ -1,6 +1,4 @@
-// Finds the tokenizer that goes with a path. A file's first bytes decide its format, not its name.
-
-#include "llm/tokenizer/tokenizer.hpp"
+#include "llm/tokenizer/model_reader.hpp"
 
 #include "formats/llama2c/llama2c.hpp"
 #include "formats/model_format.hpp"
@@ -14,7 +12,7 @@ namespace {
 
 namespace fs = std::filesystem;
 using formats::MappedFile;
-using Opened = Result<std::unique_ptr<Tokenizer>>;
+using Opened = Result<Definition>;
 
 bool is_json(std::string_view content) {
     // UTF-16 counts, so that the JSON reader can say how to save the file.
@@ -31,7 +29,7 @@ Opened open_in_folder(const fs::path& folder, const fs::path& model) {
         return failure(ErrorKind::not_found, "{}: there is no {}; name a tokenizer with --tokenizer", model.string(),
                        path.string());
     }
-    return make_tokenizer(LW_TRY(read_json_tokenizer(path)), path.string());
+    return read_json_tokenizer(path);
 }
 
 bool is_llama2c_tokenizer_of_size(const fs::path& path, std::uint32_t size) {
@@ -65,15 +63,14 @@ Opened open_for_model(const fs::path& path, const MappedFile& file, formats::Mod
     if (format == formats::ModelFormat::safetensors) return open_in_folder(path.parent_path(), path);
     if (format == formats::ModelFormat::llama2c) {
         const std::uint32_t size = LW_TRY(formats::read_llama2c(file)).header.vocabulary;
-        return open_tokenizer(LW_TRY(find_beside_checkpoint(path, size)));
+        return read_tokenizer(LW_TRY(find_beside_checkpoint(path, size)));
     }
-    const formats::Gguf gguf = LW_TRY(formats::open_gguf(path));
-    return make_tokenizer(LW_TRY(read_gguf_tokenizer(gguf)), gguf.name());
+    return read_gguf_tokenizer(LW_TRY(formats::open_gguf(path)));
 }
 
 }  // namespace
 
-Opened open_tokenizer(const fs::path& path) {
+Opened read_tokenizer(const fs::path& path) {
     std::error_code reported_by_the_open;
     if (fs::is_directory(path, reported_by_the_open)) return open_in_folder(path, path);
     const MappedFile file = LW_TRY(MappedFile::open(path));
@@ -82,14 +79,18 @@ Opened open_tokenizer(const fs::path& path) {
     }
     const Result<formats::ModelFormat> format = formats::recognise_model_format(file);
     if (format) return open_for_model(path, file, *format);
-    if (looks_like_llama2c_tokenizer(file)) return make_tokenizer(LW_TRY(read_llama2c_tokenizer(file)), file.name());
-    if (is_json(file.characters())) return make_tokenizer(LW_TRY(read_json_tokenizer(path)), file.name());
+    if (looks_like_llama2c_tokenizer(file)) return read_llama2c_tokenizer(file);
+    if (is_json(file.characters())) return read_json_tokenizer(path);
 
     const bool is_explained = file.bytes().empty() || format.error().kind() == ErrorKind::unsupported;
     if (is_explained) return std::unexpected(format.error());
     return failure(ErrorKind::bad_data, "{}: not a model, a tokenizer.json or a llama2.c tokenizer, or corrupt{}",
                    file.name(),
                    path.extension() == ".model" ? "; for a SentencePiece model, use its tokenizer.json" : "");
+}
+
+Result<std::unique_ptr<Tokenizer>> open_tokenizer(const fs::path& path) {
+    return make_tokenizer(LW_TRY(read_tokenizer(path)));
 }
 
 }  // namespace lanewise::llm

@@ -70,6 +70,26 @@ Result<std::string> rewrite(const Replace& replace, std::string_view text) {
     return replace_all(text, replace.from, replace.to);
 }
 
+Result<MarkedText> rewrite_marked(const Normalizer& step, const MarkedText& text) {
+    MarkedText normal;
+    std::size_t done = 0;
+    const auto advance_to = [&](std::size_t end) -> Result<void> {
+        const std::string_view part = std::string_view(text.bytes).substr(done, end - done);
+        const bool has_prefix = done > 0 && std::holds_alternative<Prepend>(step);
+        normal.bytes += LW_TRY(normalize({&step, has_prefix ? 0U : 1U}, part));
+        done = end;
+        return check_text_size(normal.bytes.size());
+    };
+    for (const ByteRange& range : text.trusted) {
+        LW_TRY(advance_to(range.begin));
+        const std::size_t begin = normal.bytes.size();
+        LW_TRY(advance_to(range.end));
+        normal.trusted.push_back({begin, normal.bytes.size()});
+    }
+    LW_TRY(advance_to(text.bytes.size()));
+    return normal;
+}
+
 }  // namespace
 
 Result<void> check_text_size(std::size_t size) {
@@ -85,6 +105,11 @@ Result<std::string> normalize(std::span<const Normalizer> steps, std::string_vie
         LW_TRY(check_text_size(normal.size()));
     }
     return normal;
+}
+
+Result<MarkedText> normalize(std::span<const Normalizer> steps, MarkedText text) {
+    for (const Normalizer& step : steps) text = LW_TRY(rewrite_marked(step, text));
+    return text;
 }
 
 }  // namespace lanewise::llm

@@ -3,6 +3,8 @@
 
 #include <lanewise/result.hpp>
 
+#include "llm/tokenizer/marked_text.hpp"
+
 #include <cstddef>
 #include <span>
 #include <string>
@@ -34,5 +36,7 @@ using Normalizer = std::variant<UnicodeForm, Prepend, Replace>;
 
 Result<void> check_text_size(std::size_t size);
 Result<std::string> normalize(std::span<const Normalizer> steps, std::string_view text);
+/// What trusted bytes become is trusted. No step joins trusted bytes with others.
+Result<MarkedText> normalize(std::span<const Normalizer> steps, MarkedText text);
 
 }  // namespace lanewise::llm

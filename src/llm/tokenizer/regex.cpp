@@ -61,6 +61,7 @@ Result<Regex> Regex::compile(std::string_view pattern) {
     // Where this fails, searches use the interpreter.
     pcre2_jit_compile(code, PCRE2_JIT_COMPLETE);
     Regex regex;
+    regex.source_ = pattern;
     regex.code_ = std::shared_ptr<pcre2_code>(code, pcre2_code_free);
     return regex;
 }

@@ -26,7 +26,10 @@ public:
     /// The first match from `start` on. Needs: `text` is valid UTF-8, and no character spans `start`.
     [[nodiscard]] Result<std::optional<Match>> find(std::string_view text, std::size_t start) const;
 
+    [[nodiscard]] const std::string& source() const { return source_; }
+
 private:
+    std::string source_;
     std::shared_ptr<void> code_;
 };
 

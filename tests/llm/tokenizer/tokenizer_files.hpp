@@ -1,7 +1,9 @@
 #pragma once
 // Writes tokenizer files for tests, and reads the shared ones.
 
+#include "formats/gguf/writer.hpp"
 #include "formats/json_text.hpp"
+#include "llm/tokenizer/gguf_vocabulary.hpp"
 #include "llm/tokenizer/tokenizer.hpp"
 #include "support/outcome.hpp"
 #include "support/shared_data.hpp"
@@ -21,6 +23,17 @@ inline std::string decode(const llm::Tokenizer& tokenizer, const Ids& ids) {
     std::string bytes;
     for (std::size_t i = 0; i < ids.size(); ++i) bytes += tokenizer.piece(ids[i], i == 0);
     return bytes;
+}
+
+inline llm::MarkedText all_trusted(const std::string& text) { return {text, {{0, text.size()}}}; }
+
+/// Writes the tokenizer of `model`, or else of `folder`, into `folder` as a GGUF file with no tensors.
+inline std::filesystem::path convert_to_gguf(const TemporaryFolder& folder, std::uint32_t size,
+                                             const std::filesystem::path& model = {}) {
+    formats::GgufValues values = must(llm::gguf_vocabulary(model.empty() ? folder.path() : model, size));
+    values["general.architecture"] = std::string("llama");
+    must(formats::write_gguf(folder / "converted.gguf", values, {}, {}));
+    return folder / "converted.gguf";
 }
 
 /// Unpacks the shared vocabulary `name` into `folder`.

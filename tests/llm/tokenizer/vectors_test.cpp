@@ -2,6 +2,7 @@
 
 #include "formats/gguf/gguf.hpp"
 #include "formats/json.hpp"
+#include "llm/tokenizer/normalizer.hpp"
 #include "llm/tokenizer/tokenizer_files.hpp"
 
 #include <catch2/generators/catch_generators.hpp>
@@ -83,6 +84,7 @@ TEST_CASE("Llama 2's vocabulary gives SentencePiece's ids from every format", "[
     std::filesystem::path path = shared_vocabulary(folder, "llama-spm");
     SECTION("GGUF") {}
     SECTION("llama2.c") { path = data("tokenizer.bin"); }
+    SECTION("llama2.c, converted to GGUF") { path = convert_to_gguf(folder, 32'000, data("tokenizer.bin")); }
     SECTION("tokenizer.json") {
         path = folder.write("tokenizer.json", sentencepiece_as_json(must(formats::open_gguf(path)).metadata).bytes());
     }
@@ -130,9 +132,12 @@ TEST_CASE("llama2.c's stories decode byte for byte", "[tokenizer]") {
     CHECK(std::ranges::contains(tokenizer->stop_tokens(), 1U));
 }
 
-TEST_CASE("any bytes survive a round trip", "[tokenizer]") {
+TEST_CASE("any bytes survive a round trip, in Qwen2's case composed", "[tokenizer]") {
     const TemporaryFolder folder;
-    const auto tokenizer = must(open_tokenizer(shared_vocabulary(folder, GENERATE("llama-spm", "qwen2"))));
+    const std::string name = GENERATE("llama-spm", "qwen2");
+    const auto tokenizer = must(open_tokenizer(shared_vocabulary(folder, name)));
+    std::vector<llm::Normalizer> normalizers;
+    if (name == "qwen2") normalizers.emplace_back(llm::UnicodeForm{.composed = true});
     const Strings parts{" ", "  ",   "\n", "\r\n", "\t",   "the",           "ing",      "'s",    "2024",
                         "é", "世界", "🦙", "?!",   "</s>", "<|endoftext|>", "\xF0\x9F", "\u0301"};
     std::mt19937 random(7);
@@ -141,7 +146,7 @@ TEST_CASE("any bytes survive a round trip", "[tokenizer]") {
         for (auto count = random() % 24; count > 0; --count) {
             text += random() % 4 == 0 ? std::string(1, static_cast<char>(random())) : parts[random() % parts.size()];
         }
-        REQUIRE(decode(*tokenizer, must(tokenizer->encode(text))) == text);
+        REQUIRE(decode(*tokenizer, must(tokenizer->encode(text))) == must(llm::normalize(normalizers, text)));
     }
     for (const char letter : {'a', ' ', '\n', '7', '\xFF'}) {
         const std::string long_word = std::string(200'000, letter) + "x";
