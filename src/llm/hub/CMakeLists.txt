@@ -5,13 +5,16 @@ find_package(indicators REQUIRED)
 add_library(lanewise_hub STATIC
     cache.cpp
     download.cpp
+    gguf_choice.cpp
     http_client.cpp
     hub.cpp
+    listing.cpp
     open_file.cpp
     progress.cpp
     remote_file.cpp
     settings.cpp
-    shard_index.cpp)
+    shard_index.cpp
+    snapshot.cpp)
 target_link_libraries(lanewise_hub
     PUBLIC lanewise_message
     PRIVATE lanewise_formats CURL::libcurl OpenSSL::Crypto indicators::indicators)

@@ -116,11 +116,12 @@ Result<Response> HttpClient::head(const std::string& url, std::chrono::seconds t
     return perform(url, nullptr);
 }
 
-Result<Response> HttpClient::get(std::string url, std::uint64_t offset, const BodySink& sink) {
+Result<Response> HttpClient::get(std::string url, std::uint64_t offset, const BodySink& sink,
+                                 std::chrono::seconds timeout) {
     const std::string range = text("{}-", offset);
     curl_easy_setopt(handle_.get(), CURLOPT_HTTPGET, 1L);
     curl_easy_setopt(handle_.get(), CURLOPT_RANGE, offset > 0 ? range.c_str() : nullptr);
-    curl_easy_setopt(handle_.get(), CURLOPT_TIMEOUT, 0L);
+    curl_easy_setopt(handle_.get(), CURLOPT_TIMEOUT, static_cast<long>(timeout.count()));
     for (int hop = 0; hop <= most_redirects; ++hop) {
         Response response = LW_TRY(perform(url, &sink));
         if (response.redirect.empty()) return response;

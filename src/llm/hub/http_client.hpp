@@ -36,8 +36,10 @@ public:
 
     /// Does not follow a redirect, because the hub describes a file in the redirect's own headers.
     Result<Response> head(const std::string& url, std::chrono::seconds timeout);
-    /// Asks for the bytes from `offset` on, and follows redirects. The server may ignore the offset.
-    Result<Response> get(std::string url, std::uint64_t offset, const BodySink& sink);
+    /// Asks for the bytes from `offset` on, and follows redirects. The server may ignore the offset. With no `timeout`,
+    /// only a stall ends the request.
+    Result<Response> get(std::string url, std::uint64_t offset, const BodySink& sink,
+                         std::chrono::seconds timeout = {});
 
     [[nodiscard]] const Settings& settings() const { return settings_; }
 

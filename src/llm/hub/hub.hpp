@@ -11,8 +11,9 @@ namespace lanewise::llm {
 
 enum class ModelParts : std::uint8_t { tokenizer, all };
 
-/// Returns an existing path as it is. For OWNER/REPO, returns a folder of the Hugging Face cache that holds `parts`,
-/// and reports any download on standard error. Anything else is an error, found without using the network.
+/// Returns an existing path as it is. For OWNER/REPO, returns a folder of the Hugging Face cache that holds `parts`.
+/// For OWNER/REPO:TAG, OWNER/REPO:FILE.gguf or a repository of GGUF files alone, returns a GGUF file of that cache.
+/// Any download is reported on standard error. Anything else is an error, found without using the network.
 Result<std::filesystem::path> locate_model(std::string_view name_or_path, ModelParts parts = ModelParts::all);
 
 }  // namespace lanewise::llm

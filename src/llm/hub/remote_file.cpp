@@ -4,12 +4,14 @@
 
 #include <algorithm>
 #include <charconv>
+#include <ranges>
 
 namespace lanewise::llm::hub {
 namespace {
 
 /// Leaves room for a suffix within a file system's 255 bytes.
 constexpr std::size_t longest_name = 200;
+constexpr std::ptrdiff_t deepest_folder = 8;
 
 std::string_view without_quotes(std::string_view etag) {
     if (etag.starts_with("W/")) etag.remove_prefix(2);
@@ -52,6 +54,12 @@ bool is_plain_name(std::string_view name) {
                (letter >= '0' && letter <= '9') || letter == '-' || letter == '_' || letter == '.';
     };
     return !name.empty() && name.size() <= longest_name && name.front() != '.' && std::ranges::all_of(name, allowed);
+}
+
+bool is_plain_path(std::string_view path) {
+    return !path.empty() && std::ranges::count(path, '/') <= deepest_folder &&
+           std::ranges::all_of(std::views::split(path, '/'),
+                               [](auto name) { return is_plain_name(std::string_view(name)); });
 }
 
 Result<RemoteFile> describe_file(HttpClient& client, std::string_view repository, std::string_view revision,

@@ -22,6 +22,8 @@ struct RemoteFile {
 
 /// True for letters, digits, '-', '_' and '.', not led by a dot: one component of both a URL and a path.
 bool is_plain_name(std::string_view name);
+/// True for a few plain names joined by '/'.
+bool is_plain_path(std::string_view path);
 
 /// Fails with ErrorKind::not_found exactly when the hub has no such file.
 Result<RemoteFile> describe_file(HttpClient& client, std::string_view repository, std::string_view revision,

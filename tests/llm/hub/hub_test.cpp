@@ -259,5 +259,136 @@ TEST_CASE_METHOD(World, "downloads that run at once share one copy", "[hub]") {
     CHECK(ranges() == Strings{""});
 }
 
+TEST_CASE_METHOD(World, "a folder brings its chat templates", "[hub]") {
+    const Strings names = GENERATE(Strings{"chat_template.json"},
+                                   Strings{"chat_template.jinja", "additional_chat_templates/tool_use.jinja"});
+    for (const std::string& name : names) state.files[name] = {name, "t" + std::to_string(name.size())};
+    const fs::path snapshot = must(locate(ModelParts::tokenizer));
+    for (const std::string& name : names) CHECK(read_file(snapshot / name) == name);
+}
+
+/// A repository of GGUF files, each of which holds its own name.
+struct GgufWorld : World {
+    GgufWorld() {
+        hold({"m-Q4_K.gguf", "m-Q4_K_M.gguf", "m.BF16.gguf", "m_f16.gguf", "m-IQ4_XS.gguf", "mmproj-m-F16.gguf",
+              "m-mmproj-F32.gguf", "Q8_0/m-Q8_0-00001-of-00002.gguf", "Q8_0/m-Q8_0-00002-of-00002.gguf", "draft.gguf",
+              "README.md"});
+    }
+
+    void hold(const Strings& names) {
+        state.files.clear();
+        for (const std::string& name : names)
+            state.files[name] = {name, std::to_string(std::hash<std::string>()(name))};
+    }
+
+    Result<fs::path> pick(const std::string& selector) {
+        hub.set(state);
+        return locate_model("owner/model" + selector);
+    }
+
+    std::string picked(const std::string& selector) { return read_file(must(pick(selector))); }
+    std::string refusal(const std::string& selector) { return error_of(pick(selector)).message(); }
+};
+
+TEST_CASE_METHOD(GgufWorld, "a tag picks the GGUF file that has it as a whole field", "[hub]") {
+    state.redirects = GENERATE(false, true);
+    CHECK(must(pick(":q4_k")) == repository / "snapshots" / state.commit / "m-Q4_K.gguf");
+    CHECK(names_in(repository / "snapshots" / state.commit) == Strings{"m-Q4_K.gguf"});
+    CHECK(picked(":Q4_K_M") == "m-Q4_K_M.gguf");
+    CHECK(picked(":F16") == "m_f16.gguf");
+    CHECK(picked(":bf16") == "m.BF16.gguf");
+    CHECK(picked(":draft.gguf") == "draft.gguf");
+    for (const std::string tag : {":Q4", ":K_M", ":Q4_XS", ":F32", ":00001"}) {
+        CHECK_THAT(refusal(tag), ContainsSubstring("owner/model" + tag) &&
+                                     ContainsSubstring(": BF16, F16, IQ4_XS, Q4_K, Q4_K_M, Q8_0, draft.gguf"));
+    }
+    CHECK_THAT(refusal(":absent.gguf"), ContainsSubstring("absent.gguf (HTTP 404)"));
+
+    hold({"small-Q4_0.gguf", "large-Q4_0.gguf"});
+    CHECK_THAT(refusal(":Q4_0"), ContainsSubstring("large-Q4_0.gguf, small-Q4_0.gguf"));
+}
+
+TEST_CASE_METHOD(GgufWorld, "a split GGUF model brings every shard, and a missing one is named", "[hub]") {
+    const std::string selector = GENERATE(":Q8_0", ":Q8_0/m-Q8_0-00001-of-00002.gguf");
+    const std::string second = "Q8_0/m-Q8_0-00002-of-00002.gguf";
+    const HubFile file = state.files.extract(second).mapped();
+    CHECK_THAT(refusal(selector), ContainsSubstring("has no " + second));
+    setenv("HF_HUB_OFFLINE", "1", 1);
+    CHECK_THAT(refusal(selector), ContainsSubstring("no whole copy"));
+    unsetenv("HF_HUB_OFFLINE");
+
+    state.files[second] = file;
+    CHECK(picked(selector) == "Q8_0/m-Q8_0-00001-of-00002.gguf");
+    CHECK(read_file(repository / "snapshots" / state.commit / second) == second);
+    CHECK(fs::read_symlink(repository / "snapshots" / state.commit / second) == "../../../blobs/" + file.etag);
+}
+
+TEST_CASE_METHOD(GgufWorld, "with no tag, a repository of GGUF files gives Q4_K_M or its only model", "[hub]") {
+    CHECK(picked("") == "m-Q4_K_M.gguf");
+    state.commit = std::string(40, 'b');
+    hold({"config.json", "m-Q5_0.gguf", "m-Q5_0-00001-of-00001.gguf", "mmproj-F16.gguf", "imatrix.gguf"});
+    CHECK(picked("") == "m-Q5_0.gguf");
+
+    fs::remove_all(repository);
+    hold({"m-Q5_0.gguf", "m-Q8_0.gguf"});
+    CHECK_THAT(refusal(""), ContainsSubstring("after a colon: Q5_0, Q8_0"));
+    hold({"config.json", "model.safetensors", "m-Q4_K_M.gguf"});
+    CHECK_THAT(refusal(""), ContainsSubstring("has no tokenizer.json"));
+}
+
+TEST_CASE_METHOD(GgufWorld, "a cached GGUF model is found without the hub", "[hub]") {
+    const fs::path older = must(pick(":Q8_0"));
+    state.commit = std::string(40, 'b');
+    const fs::path newer = must(pick(":F16"));
+    hub.take_requests();
+    SECTION("the server is gone") { hub.stop(); }
+    SECTION("offline by choice") {
+        setenv("HF_HUB_OFFLINE", "1", 1);
+        CHECK_THAT(refusal(""), ContainsSubstring("no whole copy"));
+    }
+    SECTION("another client filled the cache") {
+        setenv("HF_HUB_OFFLINE", "1", 1);
+        fs::remove_all(repository / "listings");
+    }
+    CHECK(must(pick(":q8_0")) == older);
+    CHECK(must(pick(":F16")) == newer);
+    CHECK(must(pick(":m_f16.gguf")) == newer);
+    CHECK_FALSE(pick(":Q4_K_M"));
+    CHECK(hub.take_requests().empty());
+}
+
+TEST_CASE_METHOD(GgufWorld, "the token opens a private repository's listing, and no shard takes it away", "[hub]") {
+    state.redirects = true;
+    state.required_token = "test-token";
+    CHECK_THAT(refusal(":F16"), ContainsSubstring("HTTP 401") && ContainsSubstring("HF_TOKEN"));
+    setenv("HF_TOKEN", "test-token", 1);
+    hub.take_requests();
+    CHECK(picked(":Q8_0") == "Q8_0/m-Q8_0-00001-of-00002.gguf");
+    const std::vector<HubRequest> requests = hub.take_requests();
+    CHECK(std::ranges::count(requests, true, &HubRequest::to_storage) == 2);
+    for (const HubRequest& request : requests) {
+        CHECK(request.authorization == (request.to_storage ? "" : "Bearer test-token"));
+    }
+}
+
+TEST_CASE_METHOD(GgufWorld, "neither a selector nor a listing is trusted", "[hub]") {
+    for (const char* selector : {":", ":../m.gguf", ":/m.gguf", ":a b", ":Q4:0", ":m.gguf?x"}) {
+        CHECK(error_of(pick(selector)).kind() == ErrorKind::invalid_argument);
+    }
+    CHECK(hub.take_requests().empty());
+
+    hold({"../../../a-F16.gguf", "/b-F16.gguf", "c//d-F16.gguf", "e?-F16.gguf", "\\u001b-F16.gguf",
+          std::string(300, 'f') + "-F16.gguf"});
+    CHECK_THAT(refusal(":F16"), ContainsSubstring("no GGUF model (leaving out 6"));
+    using Case = std::pair<std::string, std::string>;
+    for (const auto& [listing, cause] : {Case{"<html>", "not valid JSON"}, Case{"{}", "'siblings' is missing"},
+                                         Case{R"({"siblings": [{"rfilename": 7}]})", "should be a string"},
+                                         Case{std::string(9 << 20, ' '), "limit of 8 MiB"}}) {
+        state.listing = listing;
+        CHECK_THAT(refusal(":F16"), ContainsSubstring("list of files") && ContainsSubstring(cause));
+    }
+    CHECK(fs::is_empty(home.path()));
+}
+
 }  // namespace
 }  // namespace lanewise::test

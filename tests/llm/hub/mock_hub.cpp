@@ -27,6 +27,18 @@ struct Listener {
     }
 };
 
+/// Every route ends in a group that matches the file's name.
+std::string name_in(const httplib::Request& request) { return request.matches[request.matches.size() - 1]; }
+
+bool is_weights(const std::string& name) { return name.ends_with(".safetensors") || name.ends_with(".gguf"); }
+
+bool refuses(const HubState& state, const httplib::Request& request, httplib::Response& response) {
+    if (state.required_token.empty() || request.get_header_value("Authorization") == "Bearer " + state.required_token)
+        return false;
+    response.status = 401;
+    return true;
+}
+
 }  // namespace
 
 struct MockHub::Servers {
@@ -39,15 +51,15 @@ struct MockHub::Servers {
 
     HubState record(const httplib::Request& request, bool to_storage) {
         const std::scoped_lock lock(mutex);
-        requests.push_back({request.method, request.path_params.at("name"), request.get_header_value("Range"),
+        requests.push_back({request.method, name_in(request), request.get_header_value("Range"),
                             request.get_header_value("Authorization"), to_storage});
         return shared_state;
     }
 
     void send(HubState state, const httplib::Request& request, httplib::Response& response) {
-        const std::string& name = request.path_params.at("name");
+        const std::string name = name_in(request);
         const HubFile& file = state.files.at(name);
-        if (!name.ends_with(".safetensors") || request.method == "HEAD") {
+        if (!is_weights(name) || request.method == "HEAD") {
             response.set_content(file.content, "application/octet-stream");
             return;
         }
@@ -69,16 +81,20 @@ struct MockHub::Servers {
             });
     }
 
+    void list(const httplib::Request& request, httplib::Response& response) {
+        const HubState state = record(request, false);
+        if (refuses(state, request, response)) return;
+        std::string listing = R"({"siblings": [{"rfilename": ".gitattributes"})";
+        for (const auto& [name, file] : state.files) listing += R"(, {"rfilename": ")" + name + R"("})";
+        response.set_content(state.listing.empty() ? listing + "]}" : state.listing, "application/json");
+    }
+
     void resolve(const httplib::Request& request, httplib::Response& response) {
         const HubState state = record(request, false);
-        const std::string& name = request.path_params.at("name");
-        const std::string& revision = request.path_params.at("revision");
+        const std::string name = name_in(request);
+        const std::string revision = request.matches[1];
         const auto file = state.files.find(name);
-        if (!state.required_token.empty() &&
-            request.get_header_value("Authorization") != "Bearer " + state.required_token) {
-            response.status = 401;
-            return;
-        }
+        if (refuses(state, request, response)) return;
         if (file == state.files.end() || (revision != "main" && revision != state.commit)) {
             response.status = 404;
             return;
@@ -93,7 +109,7 @@ struct MockHub::Servers {
         response.set_header("ETag", R"(W/"of-the-redirect")");
         response.set_header("X-Linked-Etag", etag);
         response.set_content("Redirecting", "text/plain");
-        if (name.ends_with(".safetensors")) {
+        if (is_weights(name)) {
             response.set_header("X-Linked-Size", std::to_string(file->second.content.size()));
             response.set_redirect(storage.origin + "/stored/" + name, 302);
         } else {
@@ -104,12 +120,14 @@ struct MockHub::Servers {
 
 MockHub::MockHub() : servers_(std::make_unique<Servers>()) {
     Servers& all = *servers_;
-    all.hub.server.Get("/owner/model/resolve/:revision/:name",
+    all.hub.server.Get("/owner/model/resolve/([^/]+)/(.+)",
                        [&all](const auto& request, auto& response) { all.resolve(request, response); });
-    all.hub.server.Get("/api/resolve-cache/:name", [&all](const auto& request, auto& response) {
+    all.hub.server.Get("/api/models/owner/(model)",
+                       [&all](const auto& request, auto& response) { all.list(request, response); });
+    all.hub.server.Get("/api/resolve-cache/(.+)", [&all](const auto& request, auto& response) {
         all.send(all.record(request, false), request, response);
     });
-    all.storage.server.Get("/stored/:name", [&all](const auto& request, auto& response) {
+    all.storage.server.Get("/stored/(.+)", [&all](const auto& request, auto& response) {
         all.send(all.record(request, true), request, response);
     });
     all.storage.start();

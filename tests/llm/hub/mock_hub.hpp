@@ -20,6 +20,7 @@ struct HubState {
     /// As huggingface.co does: weights by a 302 to another origin, the rest by a relative 307. A mirror does not.
     bool redirects = false;
     std::string required_token;
+    std::string listing;  ///< The JSON that lists the files, where it is not to be the true one.
 
     // These act on downloads of weights.
     bool ignores_range = false;
