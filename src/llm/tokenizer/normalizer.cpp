@@ -8,6 +8,7 @@
 
 #include <algorithm>
 #include <array>
+#include <numeric>
 #include <vector>
 
 namespace lanewise::llm {
@@ -28,12 +29,23 @@ Codes decompose(std::string_view valid_text, utf8proc_option_t options) {
     return codes;
 }
 
+std::uint8_t combining_class(utf8proc_int32_t code) {
+    return static_cast<std::uint8_t>(utf8proc_get_property(code)->combining_class);
+}
+
+/// Stable, and by counting, so that it is linear in the length of the run.
+void sort_marks(std::span<utf8proc_int32_t> marks) {
+    std::array<std::uint32_t, 256> places{};
+    for (const utf8proc_int32_t code : marks) ++places[combining_class(code)];
+    std::exclusive_scan(places.begin(), places.end(), places.begin(), 0U);
+    for (const utf8proc_int32_t code : Codes(marks.begin(), marks.end())) marks[places[combining_class(code)]++] = code;
+}
+
 /// utf8proc would do this itself, but in time quadratic in the length of a run of marks.
 void order_marks(Codes& codes) {
-    const auto combining_class = [](utf8proc_int32_t code) { return utf8proc_get_property(code)->combining_class; };
     for (auto first = codes.begin(); first != codes.end();) {
         const auto last = std::ranges::find(first, codes.end(), 0, combining_class);
-        if (last - first > 1) std::ranges::stable_sort(first, last, {}, combining_class);
+        if (!std::ranges::is_sorted(first, last, {}, combining_class)) sort_marks({first, last});
         first = last == first ? last + 1 : last;
     }
 }

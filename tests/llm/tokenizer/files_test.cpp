@@ -2,6 +2,7 @@
 
 #include "llm/tokenizer/text_stream.hpp"
 #include "llm/tokenizer/tokenizer_files.hpp"
+#include "llm/tokenizer/utf8.hpp"
 
 #include <catch2/generators/catch_generators.hpp>
 #include <catch2/matchers/catch_matchers_string.hpp>
@@ -163,6 +164,22 @@ TEST_CASE("what a tokenizer.json needs and we lack is refused by name", "[tokeni
     check_refused(R"({"model": {"vocab": {"a": 0, "b": 0}, "merges": []}})", "the id 0");
     check_refused(R"({"hidden_size": 64})", "model");
     check_refused(R"({"model": )" + std::string(100'000, '['), "");
+}
+
+TEST_CASE("the end of a long word can change its first token", "[tokenizer]") {
+    // Each character merges with the next, and later pairs go first, so the word pairs up from its end.
+    constexpr std::uint32_t length = 3001;
+    JsonFile file;
+    std::string word;
+    for (std::uint32_t index = 0; index < length; ++index)
+        word += file.tokens.emplace_back(llm::to_utf8(U'一' + index));
+    for (std::uint32_t index = length - 1; index > 0; --index) {
+        file.merges.emplace_back(file.tokens[index - 1], file.tokens[index]);
+        file.tokens.push_back(file.tokens[index - 1] + file.tokens[index]);
+    }
+    Ids expected{0};
+    for (std::uint32_t index = 2; index < length; index += 2) expected.push_back(2 * length - 1 - index);
+    CHECK((must(must(open_bytes(file.bytes()))->encode(word)) == expected));
 }
 
 TEST_CASE("a pattern that backtracks without end is an error", "[tokenizer]") {
