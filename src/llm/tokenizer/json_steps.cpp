@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <array>
+#include <set>
 
 namespace lanewise::llm {
 namespace {
@@ -156,7 +157,13 @@ Result<void> read_json_steps(const Json& root, Definition& definition) {
     for (const Step& step : LW_TRY(steps_of(root, "normalizer", "normalizers"))) {
         LW_TRY(add_normalizer(step, definition.normalizers));
     }
+    std::set<std::string_view> respellings;
     for (const Step& step : LW_TRY(steps_of(root, "pre_tokenizer", "pretokenizers"))) {
+        // Each repetition could double the text, and decoding would undo only one.
+        if ((step.type == "ByteLevel" || step.type == "Metaspace") && !respellings.insert(step.type).second) {
+            return failure(ErrorKind::unsupported, "{}: a second {} is not supported", step.settings.place(),
+                           step.type);
+        }
         LW_TRY(add_pre_tokenizer(step, definition.pre_tokenizers));
     }
     for (const Step& step : LW_TRY(steps_of(root, "post_processor", "processors"))) {

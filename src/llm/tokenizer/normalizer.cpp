@@ -82,6 +82,13 @@ Result<std::string> rewrite(const Replace& replace, std::string_view text) {
     return replace_all(text, replace.from, replace.to);
 }
 
+Result<void> check_growth(std::size_t original_size, std::size_t size) {
+    if (size <= max_growth * original_size) return check_text_size(size);
+    return failure(ErrorKind::bad_data,
+                   "the tokenizer's normalizers make {} bytes of {}; the limit is {} times as many", size,
+                   original_size, max_growth);
+}
+
 Result<MarkedText> rewrite_marked(const Normalizer& step, const MarkedText& text) {
     MarkedText normal;
     std::size_t done = 0;
@@ -114,13 +121,17 @@ Result<std::string> normalize(std::span<const Normalizer> steps, std::string_vie
     std::string normal(text);
     for (const Normalizer& step : steps) {
         normal = LW_TRY(std::visit([&](const auto& rule) { return rewrite(rule, normal); }, step));
-        LW_TRY(check_text_size(normal.size()));
+        LW_TRY(check_growth(text.size(), normal.size()));
     }
     return normal;
 }
 
 Result<MarkedText> normalize(std::span<const Normalizer> steps, MarkedText text) {
-    for (const Normalizer& step : steps) text = LW_TRY(rewrite_marked(step, text));
+    const std::size_t original_size = text.bytes.size();
+    for (const Normalizer& step : steps) {
+        text = LW_TRY(rewrite_marked(step, text));
+        LW_TRY(check_growth(original_size, text.bytes.size()));
+    }
     return text;
 }
 

@@ -15,6 +15,8 @@ namespace lanewise::llm {
 
 /// In bytes, before and after each step. Positions in a text then fit 32 bits, in any spelling.
 inline constexpr std::size_t max_text_size = std::size_t{1} << 28;
+/// How many times longer all the steps may make a text. NFKC alone reaches 11.
+inline constexpr std::size_t max_growth = 32;
 
 /// NFC, NFD, NFKC or NFKD. Bytes that are not UTF-8 pass through.
 struct UnicodeForm {

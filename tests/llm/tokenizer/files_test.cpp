@@ -153,6 +153,9 @@ TEST_CASE("what a tokenizer.json needs and we lack is refused by name", "[tokeni
     refuses(&JsonFile::normalizer, R"({"type": "Lowercase"})", "Lowercase");
     refuses(&JsonFile::pre_tokenizer, R"({"type": "BertPreTokenizer"})", "BertPreTokenizer");
     refuses(&JsonFile::pre_tokenizer, R"({"type": "Split", "pattern": {"Regex": "(a"}, "behavior": "Isolated"})", "(a");
+    refuses(&JsonFile::pre_tokenizer,
+            R"({"type": "Sequence", "pretokenizers": [{"type": "ByteLevel"}, {"type": "ByteLevel"}]})",
+            "a second ByteLevel");
     refuses(&JsonFile::post_processor, R"({"type": "RobertaProcessing"})", "RobertaProcessing");
     refuses(&JsonFile::decoder, R"({"type": "WordPiece"})", "WordPiece");
     refuses(&JsonFile::added_tokens, R"([{"id": 13, "content": "x", "single_word": true}])", "single_word");
@@ -180,6 +183,19 @@ TEST_CASE("the end of a long word can change its first token", "[tokenizer]") {
     Ids expected{0};
     for (std::uint32_t index = 2; index < length; index += 2) expected.push_back(2 * length - 1 - index);
     CHECK((must(must(open_bytes(file.bytes()))->encode(word)) == expected));
+}
+
+TEST_CASE("normalizers cannot multiply a text without bound", "[tokenizer]") {
+    const std::string doubling = R"({"type": "Replace", "pattern": {"String": "a"}, "content": "aa"})";
+    JsonFile file = byte_level_file();
+    std::string steps = doubling;
+    const auto encode_with = [&](int more) {
+        while (more-- > 0) steps += "," + doubling;
+        file.normalizer = R"({"type": "Sequence", "normalizers": [)" + steps + "]}";
+        return must(open_bytes(file.bytes()))->encode("a");
+    };
+    CHECK(must(encode_with(4)) == Ids(32, 0));
+    CHECK_THAT(error_of(encode_with(20)).message(), ContainsSubstring("the limit is 32 times"));
 }
 
 TEST_CASE("a pattern that backtracks without end is an error", "[tokenizer]") {

@@ -112,7 +112,7 @@ TEST_CASE("a family's tokenizer gives Hugging Face's ids from tokenizer.json and
     const Family family =
         GENERATE(Family{"llama2", "llama-spm", true}, Family{"mistral", "llama-spm"}, Family{"phi3", "phi-3", true},
                  Family{"gemma", "gemma-4"}, Family{"llama3", "llama-bpe", true}, Family{"qwen2", "qwen2", true},
-                 Family{"tekken", "llama-bpe"}, Family{"phi4", "llama-bpe"});
+                 Family{"qwen3", "qwen2"}, Family{"tekken", "llama-bpe"}, Family{"phi4", "llama-bpe"});
     check_family(family.name, peer_vocabulary(family.vocabulary), family.is_published ? family.vocabulary : "");
 }
 

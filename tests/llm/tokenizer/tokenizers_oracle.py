@@ -32,12 +32,16 @@ PATTERNS = {
     "tekken": [*CASED, r"\p{N}", SIGNS + r"[\r\n/]*", *SPACE],
     "phi4": [*(f"{word}{CONTRACTION}?" for word in CASED), r"\p{N}{1,3}", SIGNS + r"[\r\n/]*", *SPACE],
 }
+PATTERNS["qwen3"] = PATTERNS["qwen2"]
+# Qwen2.5 and Qwen3 add tags that are not special, so they are found in plain text too.
+QWEN_TAGS = ["<tool_call>", "</tool_call>", "<|fim_prefix|>", "<tool_response>", "<think>", "</think>"]
 
 WORDS = """the The THE quick brown fox I'm we'VE don't it\u2019s 'll 'S '\u017f camelCase HTTPServer snake_case x86_64
     3.14159 1,000,000 2024-01-31 12345678 https://example.org/a/b?c=d a//b </div> <td> ->> != ... --- === /* */ ```
-    naïve Straße İstanbul Việt ǅungla привет Москва λόγος مرحبا שלום नमस्ते தமிழ் สวัสดี 你好，世界 こんにちは カタカナ
+    <think> </tool_call> <think naïve Straße İstanbul Việt ǅungla привет Москва λόγος مرحبا שלום
+    नमस्ते தமிழ் สวัสดี 你好，世界 こんにちは カタカナ
     안녕하세요 ½ ² Ⅷ ٣٤٥ １２３ ﬁ \u212b e\u0301 a\u0323\u0307 a\u0307\u0323 \u1112\u1161\u11ab \u2581 \u2581\u2581
-    😀 👍🏽 🇯🇵 👩\u200d👩\u200d👧 ❤\ufe0f 1\ufe0f\u20e3 \ufeff \u200b \u180e \xad \ufffd \0 \x7f \x1b[0m""".split()  # noqa: RUF001
+    😀 👍🏽 🇯🇵 👩\u200d👩\u200d👧 ❤\ufe0f 1\ufe0f\u20e3 \ufeff \u200b \u180e \xad \ufffd \0 \x7f \x1b[0m""".split()  # noqa: RUF001, SIM905
 SPACES = [" "] * 12 + ["\n", "\n", "\t", "\r\n", *"\r\v\f\x1c\x85\xa0\u1680\u2003\u2028\u2029\u202f\u3000"]
 BLOCKS = [
     *[(0x21, 0x7E), (0x61, 0x7A), (0x30, 0x39), (0x01, 0xFF), (0x100, 0x2FF), (0x300, 0x36F), (0x370, 0x52F)],
@@ -110,12 +114,15 @@ def byte_level(family, source):
     if family == "phi4":
         split |= {"behavior": "Removed", "invert": True}
     spell = {"type": "ByteLevel", "add_prefix_space": False, "trim_offsets": False, "use_regex": False}
+    added = [
+        added_token(size + n, token, rstrip=family == "phi4", lstrip=family == "phi4" and n % 2 == 0)
+        for n, token in enumerate(controls)
+    ]
+    if family == "qwen3":
+        added += [added_token(n, tag, special=False) for n, tag in enumerate(QWEN_TAGS, size + len(added))]
     return {
-        "added_tokens": [
-            added_token(size + n, token, rstrip=family == "phi4", lstrip=family == "phi4" and n % 2 == 0)
-            for n, token in enumerate(controls)
-        ],
-        "normalizer": {"type": "NFC"} if family == "qwen2" else None,
+        "added_tokens": added,
+        "normalizer": {"type": "NFC"} if family.startswith("qwen") else None,
         "pre_tokenizer": {"type": "Sequence", "pretokenizers": [split, spell]},
         "model": {
             "type": "BPE",
