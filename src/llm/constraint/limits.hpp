@@ -16,7 +16,11 @@ constexpr std::size_t max_alternatives = 1024;
 constexpr std::uint32_t max_least_count = 1'000'000;  ///< Of minLength and minItems.
 constexpr std::size_t max_pattern_nesting = 64;
 constexpr std::size_t max_pattern_states = 20'000;
+#ifdef FUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION
+constexpr std::size_t max_steps = 500'000;
+#else
 constexpr std::size_t max_steps = 50'000'000;
+#endif
 
 constexpr std::uint32_t max_document_nesting = 64;
 constexpr std::size_t max_readings = max_alternatives;  ///< Of one value at once. Later ones are dropped.

@@ -1,4 +1,4 @@
-"""Runs each libFuzzer target for a while, from the small files of the shared test material."""
+"""Runs each libFuzzer target for a while, from small files that are generated or in the shared test material."""
 
 import argparse
 import os
@@ -7,38 +7,45 @@ import subprocess
 import sys
 from pathlib import Path
 
-ROOT = Path(__file__).resolve().parents[3]
-FOLDER = Path(os.environ.get("LANEWISE_BUILD", ROOT / "build")).resolve() / "tests/formats/fuzz"
-DATA = ROOT / os.environ.get("LANEWISE_SHARED", "../shared") / "data"
+import first_inputs
+
+FOLDER = Path(os.environ.get("LANEWISE_BUILD", first_inputs.ROOT / "build")).resolve() / "tests/formats/fuzz"
 MOST_BYTES = 1 << 16
-# Each corpus's target, and the suffixes of its first inputs.
+# Each corpus's target, and what makes its first inputs.
 CORPORA = {
-    "gltf": ("scene", {".gltf", ".glb"}),
-    "obj": ("scene", {".obj"}),
-    "image": ("image", {".png", ".jpg", ".webp", ".hdr"}),
-    "model": ("model", {".gguf", ".safetensors", ".bin"}),
+    "gltf": ("scene", first_inputs.gltf),
+    "obj": ("scene", first_inputs.obj),
+    "image": ("image", first_inputs.image),
+    "gguf": ("model", first_inputs.gguf),
+    "safetensors": ("model", first_inputs.safetensors),
+    "llama2c": ("model", first_inputs.llama2c),
+    "tokenizer-json": ("tokenizer", first_inputs.tokenizer_json),
+    "tokenizer-gguf": ("tokenizer", first_inputs.tokenizer_gguf),
+    "template": ("template", first_inputs.template),
+    "schema": ("schema", first_inputs.schema),
 }
-RADIANCE = b"#?RADIANCE\nFORMAT=32-bit_rle_rgbe\n\n-Y 2 +X 8\n" + (b"\2\2\0\10" + b"\x84\x80\4abcd" * 4) * 2
+# The folders whose string literals are the keywords of a target's language.
+KEYWORDS = {"tokenizer": "src/llm/tokenizer", "template": "src/llm/jinja", "schema": "src/llm/constraint"}
 
 
-def seed_from(file):
-    contents = file.read_bytes()
-    if file.suffix != ".obj":
-        return contents[:MOST_BYTES]
-    materials = b"".join(library.read_bytes() for library in file.parent.glob("*.mtl"))
-    return re.sub(rb"mtllib .*", b"mtllib a.mtl", contents[:8192]).rpartition(b"\n")[0] + b"\n" + materials
+def dictionary(target):
+    source = "".join(file.read_text() for file in (first_inputs.ROOT / KEYWORDS[target]).glob("*.cpp"))
+    path = FOLDER / f"{target}.dictionary"
+    path.write_text("\n".join(sorted(set(re.findall(r'"[\w$.<|>-]{2,32}"', source, re.ASCII)))) + "\n")
+    return path
 
 
 def fuzz(name, seconds):
-    target, suffixes = CORPORA[name]
+    target, seeds = CORPORA[name]
     corpus = FOLDER / name
     corpus.mkdir(exist_ok=True)
-    for number, file in enumerate(sorted(DATA.rglob("*"))):
-        if file.suffix in suffixes and file.is_file():
-            (corpus / f"seed-{number}").write_bytes(seed_from(file))
-    if name == "image":
-        (corpus / "seed-radiance").write_bytes(RADIANCE)
+    for number, seed in enumerate(seeds()):
+        (corpus / f"seed-{number}").write_bytes(seed[:MOST_BYTES])
     flags = [f"-max_total_time={seconds}", f"-max_len={MOST_BYTES}", "-timeout=20", f"-artifact_prefix={name}-"]
+    # Otherwise most of the time goes to the few inputs that are slow, such as whole chat templates.
+    flags.append("-entropic_scale_per_exec_time=1")
+    if target in KEYWORDS:
+        flags.append(f"-dict={dictionary(target)}")
     command = [FOLDER / f"{target}_fuzzer", *flags, corpus]
     result = subprocess.run(command, cwd=FOLDER, stderr=subprocess.PIPE, text=True, errors="replace", check=False)
     lines = result.stderr.splitlines()
