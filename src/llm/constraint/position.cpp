@@ -52,7 +52,7 @@ struct Step {
             advance({.shape = index, .cursor = NumberCursor()});
         } else if (shape.as<StringShape>() != nullptr) {
             if (byte == '"') continued.push_back({.shape = index, .cursor = StringCursor()});
-        } else if (byte == (shape.as<ArrayShape>() != nullptr ? '[' : '{')) {
+        } else if (shape.as<ArrayShape>() != nullptr ? byte == '[' : byte == '{') {
             continued.push_back({index, 0, Phase::opened});
         }
     }
@@ -148,6 +148,7 @@ std::vector<Reading> first_readings(const Grammar& grammar, std::span<const Shap
 
 std::optional<Position> open_value(const Grammar& grammar, Position outer, std::uint8_t byte) {
     std::vector<RuleIndex> rules;
+    rules.reserve(outer.readings.size());
     for (const Reading& reading : outer.readings) rules.push_back(awaited_rule(grammar, reading));
     sort_distinct(rules);
     std::vector<ShapeIndex> shapes;

@@ -64,7 +64,8 @@ using Phrases = std::initializer_list<std::string_view>;
 [[noreturn]] void exceed(std::size_t limit, std::string_view unit);
 
 inline void spend(std::size_t steps = 1) {
-    if ((budget->steps += steps) > budget->step_limit) exceed(budget->step_limit, "steps");
+    budget->steps += steps;
+    if (budget->steps > budget->step_limit) exceed(budget->step_limit, "steps");
 }
 /// For bytes that are copied or searched in bulk.
 inline void spend_on_bytes(std::size_t count) { spend(1 + count / 32); }

@@ -9,7 +9,7 @@ namespace {
 std::partial_ordering order_numbers(const Value& left, const Value& right) {
     if (left.is_integral() && right.is_integral()) return left.integer() <=> right.integer();
     const std::partial_ordering rounded = left.real() <=> right.real();
-    if (rounded != 0) return rounded;
+    if (std::is_neq(rounded)) return rounded;
     // Python compares an integer with a float exactly, also beyond 2^53.
     const auto exact = [](const Value& number) {
         return number.is_integral() ? static_cast<__int128>(number.integer()) : static_cast<__int128>(number.real());
@@ -46,7 +46,7 @@ bool contains(const Value& container, const Value& wanted) {
 
 bool equal(const Value& left, const Value& right) {
     spend();
-    if (left.is_number() && right.is_number()) return order_numbers(left, right) == 0;
+    if (left.is_number() && right.is_number()) return std::is_eq(order_numbers(left, right));
     if (left.kind() != right.kind()) return false;
     if (left.is(Kind::string)) {
         if (left.text().size() != right.text().size()) return false;
@@ -78,10 +78,10 @@ bool compare(Operator operation, const Value& left, const Value& right) {
     switch (operation) {
         case Operator::equal: return equal(left, right);
         case Operator::not_equal: return !equal(left, right);
-        case Operator::less: return order(left, right) < 0;
-        case Operator::less_equal: return order(left, right) <= 0;
-        case Operator::greater: return order(left, right) > 0;
-        case Operator::greater_equal: return order(left, right) >= 0;
+        case Operator::less: return std::is_lt(order(left, right));
+        case Operator::less_equal: return std::is_lteq(order(left, right));
+        case Operator::greater: return std::is_gt(order(left, right));
+        case Operator::greater_equal: return std::is_gteq(order(left, right));
         default: return contains(right, left) == (operation == Operator::in);
     }
 }

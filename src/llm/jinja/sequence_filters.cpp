@@ -84,7 +84,7 @@ Value filter_last(const Value& subject, const Arguments& arguments) {
 
 Value filter_reverse(const Value& subject, const Arguments& arguments) {
     const Value all = subject.is(Kind::string) ? subject : filter_list(subject, arguments);
-    const Value reversed = slice_of(all, Value::none(), Value::none(), std::int64_t{-1});
+    Value reversed = slice_of(all, Value::none(), Value::none(), std::int64_t{-1});
     if (subject.is(Kind::string) || subject.is(Kind::generator)) return reversed;
     return Value::sequence(copy_of(reversed.items()), Kind::generator);
 }
@@ -254,7 +254,7 @@ constexpr NamedFilter sequence_table[] = {
 
 Value sorted_by(const Value& sequence, std::span<const Value> keys, bool descending) {
     const auto precedes = [&](std::size_t left, std::size_t right) {
-        return order(keys[descending ? right : left], keys[descending ? left : right]) < 0;
+        return std::is_lt(order(keys[descending ? right : left], keys[descending ? left : right]));
     };
     // A tree stays sound where the order is not consistent, as with NaN.
     std::multiset<std::size_t, decltype(precedes), Metered<std::size_t>> positions(precedes);

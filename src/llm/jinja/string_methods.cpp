@@ -101,7 +101,7 @@ Value method_find(const Value& self, const Arguments& arguments) {
     const std::string_view wanted = given[0].text().view();
     if (const std::optional<std::string_view> window = window_of(self, given)) {
         const std::size_t at = from == Side::left ? find_bytes(*window, wanted) : find_last_bytes(*window, wanted);
-        if (at != std::string_view::npos) return count_characters({self.text().view().data(), window->data() + at});
+        if (at != std::string_view::npos) return count_characters({self.text().view().begin(), window->begin() + at});
     }
     if (required) reject({"the substring is not found"});
     return std::int64_t{-1};

@@ -60,7 +60,7 @@ void Text::extend(const Text& other) {
     char* end = buffer_->bytes + buffer_->used;
     other.copy_to(end, end + buffer_->capacity);
     buffer_->used += other.size();
-    bytes_ = {bytes_.data(), total};
+    bytes_ = {end - size(), total};
 }
 
 void Text::append(const Text& other) {

@@ -187,7 +187,7 @@ def judge(path: Path) -> bool:
                 json.dumps(value, ensure_ascii=False).encode()  # Refuses a lone surrogate.
                 validator.validate(value)
             except (ValueError, jsonschema.ValidationError) as error:
-                print(f"{document!r} under {json.dumps(case['schema'])}: {ascii(error)}")
+                print(f"{document!r} under {json.dumps(case['schema'])}: {error!a}")
                 passed = False
     return passed
 

@@ -26,8 +26,8 @@ void ask_oracle(const cli::Arguments& question, const TemporaryFolder& folder) {
 /// Every byte, then tokens that span JSON's tokens, split characters and escapes, repeat another or are empty.
 std::vector<std::string_view> test_pieces() {
     static char bytes[256];
-    std::vector<std::string_view> pieces;
-    for (int byte = 0; byte < 256; ++byte) pieces.emplace_back(&(bytes[byte] = static_cast<char>(byte)), 1);
+    std::vector<std::string_view> pieces(256);
+    for (int byte = 0; byte < 256; ++byte) pieces[byte] = {&(bytes[byte] = static_cast<char>(byte)), 1};
     pieces.append_range(std::initializer_list<std::string_view>{
         "{\"",      "\":",      "\": \"",   "\",\"",    "\"}",      "\"]",    "\"},",  "}}",       "]]",
         "[{",       "{}",       "[]",       "\"\"",     "\"a\":",   "1,",     "0}",    "9]",       "\n  ",
