@@ -4,6 +4,7 @@ find_package(ZLIB REQUIRED)
 add_library(lanewise_formats STATIC
     atomic_file.cpp
     element_type.cpp
+    encode.cpp
     gguf/gguf.cpp
     gguf/metadata.cpp
     gguf/tensor_types.cpp

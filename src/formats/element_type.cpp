@@ -1,71 +1,45 @@
 #include "formats/element_type.hpp"
 
-#include "formats/byte_reader.hpp"
-#include "formats/half_float.hpp"
+#include "formats/blocks.hpp"
 
 #include <array>
 
 namespace lanewise::formats {
 namespace {
 
-float load_half(const std::byte* at) { return float_from_half(load<std::uint16_t>(at)); }
-int unsigned_byte(const std::byte* at) { return std::to_integer<int>(*at); }
-float signed_byte(const std::byte* at) { return load<std::int8_t>(at); }
-
 struct F32 {
     static constexpr ElementLayout layout{"F32", 1, 4};
-    static void decode(const std::byte* block, float* values) { *values = load<float>(block); }
+    static float value(const std::byte* at) { return load<float>(at); }
 };
 
 struct F16 {
     static constexpr ElementLayout layout{"F16", 1, 2};
-    static void decode(const std::byte* block, float* values) { *values = load_half(block); }
+    static float value(const std::byte* at) { return blocks::half_at(at); }
 };
 
 struct Bf16 {
     static constexpr ElementLayout layout{"BF16", 1, 2};
-    static void decode(const std::byte* block, float* values) {
-        *values = std::bit_cast<float>(std::uint32_t{load<std::uint16_t>(block)} << 16);
+    static float value(const std::byte* at) {
+        return std::bit_cast<float>(std::uint32_t{load<std::uint16_t>(at)} << 16);
     }
 };
 
-/// An f16 scale, then 32 signed bytes.
-struct Q8 {
-    static constexpr ElementLayout layout{"Q8_0", 32, 34};
-    static void decode(const std::byte* block, float* values) {
-        const float scale = load_half(block);
-        for (int index = 0; index < 32; ++index) values[index] = scale * signed_byte(block + 2 + index);
-    }
-};
-
-/// An f16 scale, then 16 bytes: values 0 to 15 in the low nibbles and 16 to 31 in the high ones, each plus 8.
-struct Q4 {
-    static constexpr ElementLayout layout{"Q4_0", 32, 18};
-    static void decode(const std::byte* block, float* values) {
-        const float scale = load_half(block);
-        for (int index = 0; index < 16; ++index) {
-            const int pair = unsigned_byte(block + 2 + index);
-            values[index] = scale * static_cast<float>((pair & 15) - 8);
-            values[index + 16] = scale * static_cast<float>((pair >> 4) - 8);
+template <class Block>
+void decode_block(const std::byte* block, float* values) {
+    if constexpr (Block::layout.block_values == 1) {
+        *values = Block::value(block);
+    } else {
+        for (std::size_t run = 0; run < Block::layout.block_values / blocks::run_values; ++run) {
+            const auto codes = std::bit_cast<std::array<std::uint8_t, blocks::run_values>>(Block::codes(block, run));
+            for (std::size_t half = 0; half < 2; ++half) {
+                const blocks::Line line = Block::line(block, 2 * run + half);
+                for (std::size_t index = 16 * half; index < 16 * half + 16; ++index) {
+                    *values++ = line.scale * static_cast<float>(Block::level(codes[index])) + line.offset;
+                }
+            }
         }
     }
-};
-
-/// 128 bytes of low nibbles, 64 of high bit pairs, a signed byte of scale for every 16 values, and an f16 scale.
-/// Each half of the block is four runs of 32 values that share bytes. Values are stored plus 32.
-struct Q6 {
-    static constexpr ElementLayout layout{"Q6_K", 256, 210};
-    static void decode(const std::byte* block, float* values) {
-        const float scale = load_half(block + 208);
-        for (int index = 0; index < 256; ++index) {
-            const int half = index / 128;
-            const int run = index / 32 % 4;
-            const int low = unsigned_byte(block + half * 64 + index % 64) >> (run / 2 * 4) & 15;
-            const int high = unsigned_byte(block + 128 + half * 32 + index % 32) >> (run * 2) & 3;
-            values[index] = scale * signed_byte(block + 192 + index / 16) * static_cast<float>((high << 4 | low) - 32);
-        }
-    }
-};
+}
 
 struct Codec {
     ElementLayout layout;
@@ -76,16 +50,27 @@ template <class Block>
 constexpr Codec codec{Block::layout, [](std::span<const std::byte> blocks, std::span<float> values) {
                           constexpr ElementLayout layout = Block::layout;
                           for (std::size_t index = 0; index < blocks.size() / layout.block_bytes; ++index) {
-                              Block::decode(&blocks[index * layout.block_bytes], &values[index * layout.block_values]);
+                              decode_block<Block>(&blocks[index * layout.block_bytes],
+                                                  &values[index * layout.block_values]);
                           }
                       }};
 
 /// In the order of ElementType.
-constexpr std::array codecs{codec<F32>, codec<F16>, codec<Bf16>, codec<Q8>, codec<Q4>, codec<Q6>};
+constexpr std::array<Codec, element_type_count> codecs{
+    codec<F32>,          codec<F16>,          codec<Bf16>,         codec<blocks::Q8_0>,   codec<blocks::Q4_0>,
+    codec<blocks::Q4_1>, codec<blocks::Q5_0>, codec<blocks::Q5_1>, codec<blocks::Q2_K>,   codec<blocks::Q3_K>,
+    codec<blocks::Q4_K>, codec<blocks::Q5_K>, codec<blocks::Q6_K>, codec<blocks::IQ4_NL>, codec<blocks::IQ4_XS>,
+    codec<blocks::MXFP4>};
 
 }  // namespace
 
 const ElementLayout& layout_of(ElementType type) { return codecs[static_cast<std::size_t>(type)].layout; }
+
+std::string element_type_names() {
+    std::string names;
+    for (const Codec& each : codecs) names.append(names.empty() ? "" : ", ").append(each.layout.name);
+    return names;
+}
 
 void decode(ElementType type, std::span<const std::byte> blocks, std::span<float> values) {
     codecs[static_cast<std::size_t>(type)].decode(blocks, values);

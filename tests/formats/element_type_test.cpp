@@ -1,5 +1,6 @@
 #include "formats/element_type.hpp"
 
+#include "formats/encode.hpp"
 #include "formats/file_bytes.hpp"
 #include "formats/half_float.hpp"
 #include "support/shared_data.hpp"
@@ -21,13 +22,68 @@ std::vector<float> decoded(ElementType type, const std::string& blocks) {
     return values;
 }
 
+/// The file of the shared material that goes with a type.
+std::string sample(ElementType type, std::string_view suffix) {
+    std::string name(layout_of(type).name);
+    for (char& letter : name) letter = letter == 'K' ? letter : static_cast<char>(std::tolower(letter));
+    return read_file(shared_path("data/llm/quant-blocks") / name.append(suffix));
+}
+
+std::vector<float> source_values() {
+    return decoded(ElementType::f32, read_file(shared_path("data/llm/quant-blocks/source.f32")));
+}
+
+std::optional<std::string> encoded(ElementType type, const std::vector<float>& values) {
+    std::string blocks(values.size() / layout_of(type).block_values * layout_of(type).block_bytes, 'x');
+    return encode(type, values, std::as_writable_bytes(std::span(blocks))) ? std::optional(blocks) : std::nullopt;
+}
+
+constexpr std::array written_types{ElementType::f16,  ElementType::q8_0, ElementType::q4_0,
+                                   ElementType::q5_0, ElementType::q4_k, ElementType::q6_k};
+
 TEST_CASE("quantised blocks decode to the same bits as ggml's") {
-    for (const auto& [type, name] : {std::pair(ElementType::q8_0, "q8_0"), std::pair(ElementType::q4_0, "q4_0"),
-                                     std::pair(ElementType::q6_k, "q6_K")}) {
-        CAPTURE(name);
-        const std::string stem = (shared_path("data/llm/quant-blocks") / name).string();
-        const std::vector<float> values = decoded(type, read_file(stem + ".blocks"));
-        CHECK((characters_of(std::as_bytes(std::span(values))) == read_file(stem + ".f32")));
+    for (auto index = static_cast<std::size_t>(ElementType::q8_0); index < element_type_count; ++index) {
+        const auto type = static_cast<ElementType>(index);
+        CAPTURE(layout_of(type).name);
+        const std::vector<float> values = decoded(type, sample(type, ".blocks"));
+        CHECK((characters_of(std::as_bytes(std::span(values))) == sample(type, ".f32")));
+    }
+}
+
+TEST_CASE("the types that define their rounding encode to the same bytes as ggml's") {
+    for (const ElementType type : {ElementType::q8_0, ElementType::q4_0, ElementType::q5_0}) {
+        CAPTURE(layout_of(type).name);
+        CHECK((encoded(type, source_values()) == sample(type, ".blocks")));
+    }
+}
+
+TEST_CASE("the K types encode with no more error than ggml's") {
+    const std::vector<float> source = source_values();
+    for (const ElementType type : {ElementType::q4_k, ElementType::q6_k}) {
+        const auto error_of = [&](const std::string& blocks) {
+            const std::vector<float> values = decoded(type, blocks);
+            double squares = 0;
+            for (std::size_t i = 0; i < source.size(); ++i) squares += std::pow(values[i] - source[i], 2);
+            return std::sqrt(squares);
+        };
+        CAPTURE(layout_of(type).name);
+        CHECK(error_of(encoded(type, source).value_or("")) <= error_of(sample(type, ".blocks")));
+    }
+}
+
+TEST_CASE("constant blocks encode, and values that no block holds are refused") {
+    for (const ElementType type : written_types) {
+        for (const float value : {0.F, 1e-42F, 1e-20F, 0.25F, -3.F}) {
+            CAPTURE(layout_of(type).name, value);
+            const std::vector<float> values = decoded(type, encoded(type, std::vector(256, value)).value_or(""));
+            REQUIRE(values.size() == 256);
+            CHECK(std::abs(values[77] - value) <= 2e-3F * std::abs(value) + 1e-20F);
+        }
+        for (const float value : {NAN, -INFINITY, 9e8F}) {
+            std::vector values(256, 1.F);
+            values[200] = value;
+            CHECK(!encoded(type, values));
+        }
     }
 }
 
