@@ -44,6 +44,10 @@ foreach(name mnist mnist_cnn train_llama)
     set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/examples)
 endforeach()
 
+add_executable(ask_model ask_model.cpp)
+target_link_libraries(ask_model PRIVATE lanewise_llm)
+set_target_properties(ask_model PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/examples)
+
 add_executable(custom_operation)
 lanewise_add_kernels(custom_operation custom_operation.cpp)
 target_link_libraries(custom_operation PRIVATE lanewise_nn)

@@ -15,7 +15,9 @@ SIZE_LIMIT = 40_000_000
 # Many programs hold the same kernels, which only a dictionary this long finds again.
 COMPRESSION = {"id": lzma.FILTER_LZMA2, "preset": 3, "dict_size": 1 << 28}
 # Tests that no GPU can affect, which would take the archive over its limit.
-HOST_ONLY = re.compile(r"_mock_test$|^(check|check_engine|checkpoint|formats|hub|scene|tokenizer)_test$")
+HOST_ONLY = re.compile(
+    r"_mock_test$|^(check|chat|check_engine|checkpoint|constraint|formats|hub|jinja|scene|tokenizer)_test$"
+)
 # Those that need no compiler.
 COMMAND_TESTS = ("harness.py", "devices_test.py", "generate_test.py", "profile_test.py")
 

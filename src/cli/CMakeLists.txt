@@ -1,28 +1,31 @@
 find_package(OpenSSL REQUIRED COMPONENTS Crypto)
+find_library(LANEWISE_LIBEDIT edit REQUIRED) # It comes with libcurl, whose Kerberos needs it.
 find_program(LANEWISE_PTXAS ptxas REQUIRED)
 find_program(LANEWISE_NVDISASM nvdisasm REQUIRED)
 
 # The benchmarks and `doctor` are the only commands with kernels of their own.
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 file(GLOB kernel_sources CONFIGURE_DEPENDS bench/*.cpp doctor/trial.cpp)
-list(FILTER kernel_sources EXCLUDE REGEX /train.cpp$)
+list(FILTER kernel_sources EXCLUDE REGEX "/(llama_bench|llm|perplexity|train).cpp$")
 file(GLOB algo_cases CONFIGURE_DEPENDS bench/algo/cases/*.cpp)
-file(GLOB first_sources command_line.cpp compilation.cpp generate.cpp link_line.cpp main.cpp process.cpp
-    program_cache.cpp run.cpp)
+file(GLOB first_sources command_line.cpp compilation.cpp generate.cpp link_line.cpp main.cpp model_flags.cpp
+    process.cpp program_cache.cpp run.cpp)
+list(FILTER sources EXCLUDE REGEX /cli/server/)
 list(REMOVE_ITEM sources ${kernel_sources} ${algo_cases} ${first_sources} ${CMAKE_CURRENT_SOURCE_DIR}/demo_commands.cpp)
 
 add_library(first_commands OBJECT ${first_sources})
 target_include_directories(first_commands PUBLIC ${CMAKE_CURRENT_BINARY_DIR})
-target_link_libraries(first_commands PUBLIC
-    lanewise_core lanewise_engine lanewise_formats lanewise_hub lanewise_tokenizer OpenSSL::Crypto)
+target_link_libraries(first_commands PUBLIC lanewise_core lanewise_llm OpenSSL::Crypto)
 add_executable(lanewise-demo demo_commands.cpp)
 target_link_libraries(lanewise-demo PRIVATE first_commands)
 
+add_subdirectory(server)
 add_executable(lanewise ${sources})
 include(${PROJECT_SOURCE_DIR}/cmake/check_images.cmake)
 lanewise_add_kernels(lanewise ${kernel_sources})
 target_link_libraries(lanewise PRIVATE
-    first_commands lanewise_algo lanewise_gfx lanewise_nn lanewise_scene lanewise_window)
+    first_commands lanewise_algo lanewise_gfx lanewise_nn lanewise_quantise lanewise_scene lanewise_server lanewise_window
+    ${LANEWISE_LIBEDIT})
 # Object libraries, since nothing refers to a file of cases: it registers itself.
 foreach(file IN LISTS algo_cases)
     cmake_path(GET file STEM topic)

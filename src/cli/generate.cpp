@@ -1,133 +1,115 @@
 // lanewise generate: continues a prompt with a language model.
 
-#include <lanewise/lanewise.hpp>
-
-#include "cli/command.hpp"
+#include "cli/model_flags.hpp"
 #include "cli/stopwatch.hpp"
 #include "formats/json_text.hpp"
-#include "llm/checkpoint/checkpoint.hpp"
-#include "llm/engine/model.hpp"
-#include "llm/hub/hub.hpp"
-#include "llm/tokenizer/text_stream.hpp"
-#include "llm/tokenizer/tokenizer.hpp"
+#include "formats/mapped_file.hpp"
+#include "llm/model/loaded_model.hpp"
 #include "message/message.hpp"
 
 #include <algorithm>
 #include <cstdio>
-#include <limits>
 #include <memory>
-#include <random>
 
 namespace lanewise::cli {
 namespace {
 
-using Tokens = std::vector<std::uint32_t>;
-
-constexpr std::uint64_t not_given = std::numeric_limits<std::uint64_t>::max();
 constexpr std::uint32_t default_tokens = 256;
 
 struct Options {
-    std::string model, prompt, tokenizer, device;
+    ModelFlags model;
+    SamplingFlags sampling;
+    std::string prompt, schema;
+    std::vector<std::string> stop;
     std::uint64_t max_tokens = not_given;
-    double temperature = 0.8;
-    std::uint64_t seed = not_given;
-    bool json = false;
+    bool json = false, log_probabilities = false;
 };
 
-/// Names the model in an error of the engine, which knows no files.
-template <class T>
-Result<T> about(const std::string& model, Result<T> result) {
-    if (!result) return failure(result.error().kind(), "{}: {}", model, result.error().message());
-    return result;
-}
+/// What has been generated.
+struct Continuation {
+    std::vector<llm::Token> ids;
+    std::vector<float> log_probabilities;
+    std::string text;
+    double seconds = 0;  ///< From the first token to the last.
+};
 
 bool show(std::string_view bytes) {
     return std::fwrite(bytes.data(), 1, bytes.size(), stdout) == bytes.size() && std::fflush(stdout) == 0;
 }
 
-std::string json_array(const Tokens& ids) {
+template <class Number>
+std::string json_array(const std::vector<Number>& numbers) {
     std::string items;
-    for (const std::uint32_t id : ids) items += text("{}{}", items.empty() ? "" : ", ", id);
+    for (const Number number : numbers) items += text("{}{}", items.empty() ? "" : ", ", number);
     return "[" + items + "]";
 }
 
-Result<Tokens> encode_prompt(const llm::Tokenizer& tokenizer, const Options& options, std::uint32_t context) {
-    Tokens ids = LW_TRY(tokenizer.encode(options.prompt));
-    if (const auto start = tokenizer.start_token(); start && (tokenizer.adds_start_token() || ids.empty())) {
-        ids.insert(ids.begin(), *start);
-    }
-    if (ids.empty()) {
-        return failure(ErrorKind::invalid_argument, "{}: the model has no start token, so it needs a --prompt",
-                       options.model);
-    }
-    if (ids.size() > context) {
-        return failure(ErrorKind::invalid_argument, "{}: the prompt has {} tokens, and the model's context holds {}",
-                       options.model, ids.size(), context);
-    }
-    return ids;
+std::string json_report(const Options& options, const std::vector<llm::Token>& prompt, const Continuation& made) {
+    return text("{{\"prompt_ids\": {}, \"ids\": {}, \"text\": {}{}}}", json_array(prompt), json_array(made.ids),
+                formats::json_string(made.text),
+                options.log_probabilities ? ", \"logprobs\": " + json_array(made.log_probabilities) : "");
 }
 
-/// The tokens asked for; by default no more than `room`.
-std::uint32_t token_budget(const Options& options, std::uint64_t room) {
-    const std::uint64_t most = std::numeric_limits<std::uint32_t>::max();
-    return static_cast<std::uint32_t>(options.max_tokens == not_given ? std::min<std::uint64_t>(default_tokens, room)
-                                                                      : std::min(options.max_tokens, most));
+Result<llm::GenerationOptions> generation_options(const Options& options) {
+    llm::GenerationOptions all{LW_TRY(options.sampling.sampling()),
+                               token_limit(options.max_tokens).value_or(default_tokens), options.stop, options.schema};
+    if (options.schema.starts_with('@'))
+        all.json_schema = LW_TRY(formats::MappedFile::open(options.schema.substr(1))).characters();
+    if (!options.schema.empty() && all.json_schema.empty())
+        return failure(ErrorKind::bad_data, "{}: the schema is empty", options.schema.substr(1));
+    if (options.log_probabilities) all.log_probabilities = 0;
+    return all;
 }
 
-llm::Sampling sampling_of(const Options& options) {
-    std::random_device entropy;
-    return {static_cast<float>(options.temperature),
-            options.seed != not_given ? options.seed : std::uint64_t{entropy()} << 32 | entropy()};
+Result<void> read_all(llm::Generation& generation, const Options& options, Continuation& made) {
+    Stopwatch since_first;
+    while (const auto piece = LW_TRY(generation.next())) {
+        made.text += piece->text;
+        if (piece->token) {
+            if (made.ids.empty()) since_first = {};
+            made.seconds = since_first.seconds();
+            made.ids.push_back(*piece->token);
+            made.log_probabilities.push_back(piece->log_probability);
+        }
+        if (!options.json && !show(piece->text)) generation.cancel();
+    }
+    return {};
 }
 
 Result<void> generate(const Options& options) {
-    if (!(options.temperature >= 0 && options.temperature <= std::numeric_limits<float>::max())) {
-        return failure(ErrorKind::invalid_argument, "--temperature must be a finite number, 0 or more");
-    }
-    const Device device = LW_TRY(Device::open(options.device));
-    const auto path = LW_TRY(llm::locate_model(options.model));
-    const llm::Checkpoint checkpoint = LW_TRY(llm::open_checkpoint(path));
-    const llm::ModelConfig& config = checkpoint.config;
-    const auto tokenizer = LW_TRY(llm::open_tokenizer(
-        options.tokenizer.empty() ? path : LW_TRY(llm::locate_model(options.tokenizer, llm::ModelParts::tokenizer))));
-    const Tokens prompt = LW_TRY(encode_prompt(*tokenizer, options, config.context));
+    const std::string& name = options.model.name;
+    const auto about_model = [&](const Error& error) { return failure(error.kind(), "{}: {}", name, error.message()); };
+    llm::Order order{.options = LW_TRY(generation_options(options)), .starts_text = options.prompt.empty()};
+    const std::uint32_t budget = order.options.max_tokens.value_or(0);
+    const Device device = LW_TRY(Device::open(options.model.device));
+    const auto source = LW_TRY(llm::ModelSource::open(name, options.model.model_options()));
+    const std::vector<llm::Token> prompt = order.prompt = LW_TRY(llm::encode_prompt(*source.tokenizer, options.prompt));
 
     // The last new token is never fed back, so it takes no position.
-    const std::uint32_t budget = token_budget(options, config.context - prompt.size() + 1);
-    const auto context = std::clamp<std::uint64_t>(prompt.size() + budget - 1, prompt.size(), config.context);
-    llm::Model model =
-        LW_TRY(about(options.model, llm::Model::load(device, checkpoint, {static_cast<std::uint32_t>(context)})));
-    LW_TRY(about(options.model, model.append(prompt)));
-
-    Tokens ids;
-    std::string continuation;
-    llm::TextStream characters;
-    bool written = options.json || show(options.prompt);
-    Stopwatch since_first;
-    double seconds = 0;
-    const auto outcome = model.generate(budget, sampling_of(options), [&](std::uint32_t id) {
-        if (std::ranges::contains(config.stop_tokens, id) || std::ranges::contains(tokenizer->stop_tokens(), id)) {
-            return false;
-        }
-        if (ids.empty()) since_first = {};
-        seconds = since_first.seconds();
-        const std::string_view piece = tokenizer->piece(id, options.prompt.empty() && ids.empty());
-        ids.push_back(id);
-        continuation += piece;
-        if (!options.json) written = written && show(characters.push(piece));
-        return written;
-    });
+    llm::EngineOptions engine = llm::engine_options(options.model.model_options());
+    engine.texts = 1;
+    engine.context = static_cast<std::uint32_t>(
+        std::clamp<std::uint64_t>(prompt.size() + std::max(budget, 1U) - 1, 1, source.checkpoint.config.context));
+    Result<llm::Generation> generation =
+        LW_TRY(llm::detail::LoadedModel::load(device, source, engine))->start(std::move(order));
+    if (!generation) return about_model(generation.error());
 
     // What was generated before an error is still shown.
-    written =
-        written && show(options.json ? text("{{\"prompt_ids\": {}, \"ids\": {}, \"text\": {}}}\n", json_array(prompt),
-                                            json_array(ids), formats::json_string(continuation))
-                                     : characters.finish() + "\n");
-    LW_TRY(about(options.model, outcome));
-    if (!written) return failure(ErrorKind::io, "cannot write to standard output");
-    if (ids.size() > 1) {
-        std::fprintf(stderr, "%zu tokens on %s, %.1f tokens/s\n", ids.size(), device.info().name.c_str(),
-                     static_cast<double>(ids.size() - 1) / seconds);
+    Continuation made;
+    if (!options.json) show(options.prompt);
+    const Result<void> outcome = read_all(*generation, options, made);
+    if (!show(options.json ? json_report(options, prompt, made) + "\n" : "\n"))
+        return failure(ErrorKind::io, "cannot write to standard output");
+    if (!outcome) return about_model(outcome.error());
+    if (generation->ending() == llm::Ending::context_full && options.max_tokens != not_given) {
+        return failure(
+            ErrorKind::invalid_argument,
+            "{}: the context of {} tokens is full after {} of the {} new tokens; shorten the prompt or ask for fewer",
+            name, engine.context, made.ids.size(), budget);
+    }
+    if (made.ids.size() > 1) {
+        std::fprintf(stderr, "%zu tokens on %s, %.1f tokens/s\n", made.ids.size(), device.info().name.c_str(),
+                     static_cast<double>(made.ids.size() - 1) / made.seconds);
     }
     return {};
 }
@@ -136,22 +118,19 @@ Result<void> generate(const Options& options) {
 
 Command generate_command() {
     const auto options = std::make_shared<Options>();
-    return {
-        "generate",
-        "Continue a prompt with a language model",
-        {
-            {"MODEL", "A GGUF or llama2.c file, a Hugging Face folder, or a Hugging Face name", &options->model, true},
-            {"--prompt", "The text to continue", &options->prompt},
-            {"--max-tokens", "Stop after this many new tokens (default: 256, or what the context holds)",
-             &options->max_tokens},
-            {"--temperature", "0 always takes the likeliest token", &options->temperature},
-            {"--seed", "Makes sampling repeatable (default: a random one)", &options->seed},
-            {"--tokenizer", "A tokenizer to use in place of the model's own", &options->tokenizer},
-            {"--device", "cuda[:N], webgpu[:N] or cpu (default: the best present)", &options->device},
-            {"--json", "Print prompt_ids, ids and text as JSON", &options->json},
-        },
-        [options] { return generate(*options); },
-    };
+    std::vector<Option> flags = options->model.flags();
+    flags.append_range(std::vector<Option>{
+        {"--prompt", "The text to continue", &options->prompt},
+        {"--max-tokens", "Stop after this many new tokens (default: 256, or what the context holds)",
+         &options->max_tokens},
+        {"--stop", "Stop before this text; may be repeated", &options->stop},
+        {"--json-schema", "Generate JSON that is valid under this schema, or under the one in @FILE", &options->schema},
+        {"--json", "Print prompt_ids, ids and text as JSON", &options->json},
+        {"--logprobs", "With --json, add each new token's log-probability", &options->log_probabilities},
+    });
+    flags.append_range(options->sampling.flags());
+    return {"generate", "Continue a prompt with a language model", std::move(flags),
+            [options] { return generate(*options); }};
 }
 
 }  // namespace lanewise::cli

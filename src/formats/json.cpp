@@ -154,6 +154,8 @@ std::optional<Json> Json::find(std::string_view key) const {
     return Json(Node{node_->document, last->value, node_, last->key});
 }
 
+bool Json::has(std::string_view key) const { return node_->element.at_key(key).error() == simdjson::SUCCESS; }
+
 Result<Json> Json::at(std::string_view key) const {
     if (!node_->element.is_object()) return mismatch("an object");
     if (auto member = find(key)) return *std::move(member);

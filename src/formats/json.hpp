@@ -40,6 +40,8 @@ public:
 
     /// Absent where the member is missing or null, or this is no object. Of repeated keys the last counts.
     [[nodiscard]] std::optional<Json> find(std::string_view key) const;
+    /// True also for a member that is null.
+    [[nodiscard]] bool has(std::string_view key) const;
     [[nodiscard]] Result<Json> at(std::string_view key) const;
     [[nodiscard]] bool is_array() const;
     [[nodiscard]] bool is_object() const;

@@ -8,6 +8,8 @@ set_target_properties(complete_images scene_shaders PROPERTIES RUNTIME_OUTPUT_DI
 
 add_test(NAME browser COMMAND Python3::Interpreter -B -m unittest --verbose tint_test
     WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
-set_tests_properties(browser PROPERTIES
+add_test(NAME chat_page COMMAND Python3::Interpreter -B -m unittest --verbose chat_page_test
+    WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
+set_tests_properties(browser chat_page PROPERTIES
     ENVIRONMENT "LANEWISE_BUILD=${PROJECT_BINARY_DIR};PYTHONPATH=${PROJECT_SOURCE_DIR}/tests/cli:${PROJECT_SOURCE_DIR}/tests/fuzz"
     SKIP_REGULAR_EXPRESSION "skipped 'no Chromium")

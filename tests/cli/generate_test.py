@@ -51,6 +51,21 @@ class Generate(CommandTest):
         self.assertEqual(self.generate(*options, "7"), first)
         self.assertNotEqual(self.generate(*options, "8"), first)
 
+    def test_sampling_flags_stops_and_schemas_take_effect(self):
+        options = [self.data("stories260K.bin"), "--prompt", "Once upon a time", "--max-tokens", "40"]
+        greedy = self.generate(*options, "--temperature", "0", "--logprobs")
+        self.assertEqual(len(greedy["logprobs"]), 40)
+        for narrowing in (["--top-k", "1"], ["--top-p", "0"], ["--min-p", "1"]):
+            self.assertEqual(self.generate(*options, "--temperature", "5", *narrowing)["ids"], greedy["ids"])
+        for penalty in ("--repeat-penalty", "--frequency-penalty", "--presence-penalty"):
+            ids = self.generate(*options, "--temperature", "0", penalty, "100")["ids"]
+            self.assertEqual(len(set(ids)), len(ids))
+        stopped = self.generate(*options, "--temperature", "0", "--stop", "dog", "--stop", " girl")
+        self.assertEqual(stopped["text"], ", there was a little")
+        schema = json.dumps({"enum": ["north", "south"]})
+        for given in (schema, f"@{self.write('schema.json', schema)}"):
+            self.assertIn(json.loads(self.generate(*options, "--json-schema", given)["text"]), ["north", "south"])
+
     def test_a_prompt_that_is_not_utf8_becomes_byte_tokens(self):
         got = self.generate(self.data("stories260K-F32.gguf"), "--prompt", b"a\xff", "--max-tokens", "2")
         self.assertEqual(got["prompt_ids"][-1], 3 + 0xFF)

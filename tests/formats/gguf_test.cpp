@@ -91,9 +91,9 @@ TEST_CASE("a declared GGUF alignment is honoured") {
 
 TEST_CASE("a GGUF file opens even if its tensors cannot be decoded") {
     const Gguf file = must(
-        open({.tensors = {matrix("k", 1, 256, 12, 0), matrix("new", 1, 1, 999, 160)}, .data = std::string(192, '\0')}));
-    CHECK(file.tensors[0].type_name == "Q4_K");
-    CHECK(file.tensors[0].bytes.size() == 144);
+        open({.tensors = {matrix("k", 1, 256, 21, 0), matrix("new", 1, 1, 999, 160)}, .data = std::string(192, '\0')}));
+    CHECK(file.tensors[0].type_name == "IQ3_S");
+    CHECK(file.tensors[0].bytes.size() == 110);
     CHECK_FALSE(file.tensors[0].type.has_value());
     CHECK(file.tensors[1].type_name == "unknown ggml type 999");
 }
@@ -177,6 +177,7 @@ TEST_CASE("the GGUF writer lays a file out as the specification does") {
                                             {"b", "F16", ElementType::f16, {1, 2}}};
     const auto letters = [](std::size_t tensor, Size, std::span<std::byte> piece) {
         std::ranges::fill(piece, static_cast<std::byte>('a' + tensor));
+        return Result<void>();
     };
     must(write_gguf(folder / "a.gguf", {{"general.alignment", 8U}, {"word", std::string("hi")}}, tensors, letters));
 

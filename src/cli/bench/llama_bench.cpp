@@ -13,9 +13,9 @@ Result<PeerResult> run_llama_bench(const std::string& program, const std::filesy
         return failure(ErrorKind::invalid_argument, "{}: llama-bench splits a path at commas; rename the file",
                        model.string());
     }
-    Arguments arguments{program, "-m", model, "-fa", "1", "-p", "0", "-o", "jsonl"};
-    arguments.insert(arguments.end(),
-                     {"-n", text("{}", work.tokens), "-d", text("{}", work.depth), "-r", text("{}", work.repetitions)});
+    Arguments arguments{program, "-m", model, "-fa", "1", work.is_prompt ? "-n" : "-p", "0", "-o", "jsonl"};
+    arguments.insert(arguments.end(), {work.is_prompt ? "-p" : "-n", text("{}", work.tokens), "-d",
+                                       text("{}", work.depth), "-r", text("{}", work.repetitions)});
     if (device.kind == DeviceKind::cpu) {
         arguments.insert(arguments.end(), {"-ngl", "0", "-t", text("{}", device.compute_units)});
     } else {

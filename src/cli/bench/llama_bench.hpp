@@ -13,6 +13,7 @@ struct DecodeWork {
     std::uint32_t tokens = 128;
     std::uint32_t depth = 0;  ///< Positions already in the cache.
     std::uint32_t repetitions = 5;
+    bool is_prompt = false;
 };
 
 /// Tokens a second over the repetitions.

@@ -1,4 +1,4 @@
-// lanewise bench llm: times decoding, with sampling and each token's return to the host.
+// lanewise bench llm: times decoding, with sampling and each token's return to the host, or the reading of a prompt.
 
 #include <lanewise/lanewise.hpp>
 
@@ -7,7 +7,7 @@
 #include "cli/scratch_folder.hpp"
 #include "cli/stopwatch.hpp"
 #include "llm/checkpoint/random_model.hpp"
-#include "llm/engine/model.hpp"
+#include "llm/engine/single_text.hpp"
 #include "message/message.hpp"
 
 #include <algorithm>
@@ -49,39 +49,41 @@ double weight_bytes(const llm::Checkpoint& checkpoint) {
     std::size_t bytes =
         checkpoint.token_embedding.bytes.size() + (checkpoint.output ? checkpoint.output->bytes.size() : 0);
     for (const llm::LayerWeights& layer : checkpoint.layers) {
-        for (const llm::Affine* part :
-             {&layer.query, &layer.key, &layer.value, &layer.attention_output, &layer.up, &layer.down}) {
+        for (const llm::Affine* part : {&layer.query, &layer.key, &layer.value, &layer.attention_output})
             bytes += part->weight.bytes.size();
-        }
-        if (layer.gate) bytes += layer.gate->weight.bytes.size();
+        for (const auto& [gate, up, down] : layer.feed_forwards)
+            bytes += (gate ? 2 : 1) * up.weight.bytes.size() + down.weight.bytes.size();
     }
     return static_cast<double>(bytes);
 }
 
 Result<Measurement> measure(const Device& device, const llm::Checkpoint& checkpoint, const DecodeWork& work) {
     const auto free_before = static_cast<double>(LW_TRY(device.free_memory()));
-    llm::Model model = LW_TRY(llm::Model::load(device, checkpoint, {work.depth + work.tokens}));
-    std::vector<std::uint32_t> prompt(work.depth + 1);
-    for (std::uint32_t i = 0; i < prompt.size(); ++i) prompt[i] = (i * 7919 + 1) % checkpoint.config.vocabulary;
-    LW_TRY(model.append(prompt));
+    auto model = LW_TRY(llm::SingleText::load(device, checkpoint, {work.depth + work.tokens}));
+    std::vector<std::uint32_t> tokens(work.depth + work.tokens);
+    for (std::uint32_t i = 0; i < tokens.size(); ++i) tokens[i] = (i * 7919 + 1) % checkpoint.config.vocabulary;
+    LW_TRY(model.append(std::span(tokens).first(work.depth + 1)));
 
     std::vector<double> rates;
     for (std::uint64_t run = 0; run <= work.repetitions; ++run) {
-        model.truncate(prompt.size());
+        model.truncate(work.depth + 1);
         const Stopwatch stopwatch;
-        LW_TRY(model.generate(work.tokens, {.temperature = 0.8F, .seed = run}, [](std::uint32_t) { return true; }));
+        if (work.is_prompt) LW_TRY(model.append(std::span(tokens).subspan(work.depth + 1)));
+        LW_TRY(model.generate(work.is_prompt ? 1 : work.tokens, 0.8F, run));
         if (run > 0) rates.push_back(work.tokens / stopwatch.seconds());  // The first run loads the kernels.
+        if (model.tokens().back() == llm::no_token)
+            return failure(ErrorKind::bad_data, "the model's logits are not finite");
     }
     return Measurement{rate_of(rates), free_before - static_cast<double>(LW_TRY(device.free_memory())),
-                       weight_bytes(checkpoint), static_cast<double>(model.cache_bytes())};
+                       weight_bytes(checkpoint), static_cast<double>(model.engine().cache_bytes())};
 }
 
 void print(const Options& options, const DeviceInfo& device, const Measurement& ours) {
     constexpr double mebibyte = 1 << 20;
     std::printf("model      %s\ndevice     %s (%s)\n", options.model.c_str(), device.name.c_str(),
                 device.model.c_str());
-    std::printf("work       %u tokens from position %u, %u times\n", options.work.tokens, options.work.depth,
-                options.work.repetitions);
+    std::printf("work       %u tokens%s from position %u, %u times\n", options.work.tokens,
+                options.work.is_prompt ? " of a prompt" : "", options.work.depth, options.work.repetitions);
     if (device.kind != DeviceKind::cpu) {
         std::printf("memory     %.0f MiB, for %.0f MiB of weights and %.0f MiB of cache (%+.1f%%)\n",
                     ours.memory_bytes / mebibyte, ours.weight_bytes / mebibyte, ours.cache_bytes / mebibyte,
@@ -137,6 +139,7 @@ Command bench_llm_command() {
             {"MODEL", "A GGUF file, or for random weights one of " + shape_names(), &options->model, true},
             {"--llama-bench", "The path of a llama-bench to run on the same file", &options->llama_bench},
             {"--tokens", "Tokens to generate in each run", &options->work.tokens},
+            {"--prompt", "Time reading the tokens as a prompt, in place of generating them", &options->work.is_prompt},
             {"--depth", "Positions already in the cache", &options->work.depth},
             {"--repetitions", "Timed runs", &options->work.repetitions},
             {"--device", "cuda[:N], webgpu[:N] or cpu (default: the best present)", &options->device},

@@ -245,6 +245,13 @@ Result<std::vector<float>> GgufMetadata::floats(std::string_view key) const {
     return floats;
 }
 
+Result<std::vector<bool>> GgufMetadata::booleans(std::string_view key) const {
+    const Value value = LW_TRY(find(key, true, is_boolean, "an array of booleans"));
+    std::vector<bool> flags;
+    for (const std::byte flag : value.elements) flags.push_back(flag != std::byte{0});
+    return flags;
+}
+
 Result<std::vector<std::int32_t>> GgufMetadata::integers(std::string_view key) const {
     const Value value = LW_TRY(find(key, true, is_integer, "an array of integers"));
     std::vector<std::int32_t> integers(value.count);

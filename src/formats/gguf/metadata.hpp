@@ -71,6 +71,7 @@ public:
     [[nodiscard]] bool is_array(std::string_view key) const;
     [[nodiscard]] Result<std::vector<std::string_view>> strings(std::string_view key) const;
     [[nodiscard]] Result<std::vector<float>> floats(std::string_view key) const;
+    [[nodiscard]] Result<std::vector<bool>> booleans(std::string_view key) const;
     /// Integers of any width whose values fit.
     [[nodiscard]] Result<std::vector<std::int32_t>> integers(std::string_view key) const;
 

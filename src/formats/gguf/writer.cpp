@@ -94,7 +94,7 @@ Result<void> write_gguf(const std::filesystem::path& path, const GgufValues& met
         const std::uint64_t block_bytes = layout_of(*tensors[index].type).block_bytes;
         for (std::uint64_t first = 0; first < blocks; first += gguf_piece_blocks) {
             piece.resize(std::min(gguf_piece_blocks, blocks - first) * block_bytes);
-            source(index, first, piece);
+            LW_TRY(source(index, first, piece));
             LW_TRY(file.write(piece));
         }
         piece.assign(padding_after(blocks * block_bytes, alignment), std::byte{0});

@@ -14,8 +14,9 @@ namespace lanewise::formats {
 /// Tensor data is asked for in pieces of this many blocks, and a last shorter one.
 inline constexpr std::uint64_t gguf_piece_blocks = 1 << 16;
 
-/// Fills `piece` with a tensor's blocks from `first_block` on.
-using GgufPieceSource = std::function<void(std::size_t tensor, std::uint64_t first_block, std::span<std::byte> piece)>;
+/// Fills `piece` with a tensor's blocks from `first_block` on. An error leaves no file.
+using GgufPieceSource =
+    std::function<Result<void>(std::size_t tensor, std::uint64_t first_block, std::span<std::byte> piece)>;
 
 /// Atomic. Of each tensor the name, type and shape are used. "general.alignment", if it is there, is honoured.
 Result<void> write_gguf(const std::filesystem::path& path, const GgufValues& metadata,

@@ -41,7 +41,7 @@ public:
         for (std::uint32_t layer = 0; layer < config_.layers; ++layer) {
             model_.layers.push_back(LW_TRY(take_layer(text("{}{}.", names_.layer_prefix, layer))));
         }
-        model_.output_norm = LW_TRY(take_norm("", names_.output_norm));
+        model_.output_norm = LW_TRY(take_norm("", names_.output_norm, config_.width));
         LW_TRY(stock_.check_all_taken());
         return std::move(model_);
     }
@@ -68,18 +68,78 @@ private:
     }
 
     Result<LayerWeights> take_layer(std::string_view prefix) {
-        const auto feed_forward = [&](std::string_view name, std::uint32_t outputs, std::uint32_t inputs) {
-            return take_projection(prefix, name, outputs, inputs, blueprint_.feed_forward_biases);
-        };
+        const Family& family = *blueprint_.family;
         LayerWeights layer;
-        layer.attention_norm = LW_TRY(take_norm(prefix, names_.attention_norm));
+        layer.attention_norm = LW_TRY(take_norm(prefix, names_.attention_norm, config_.width));
         LW_TRY(take_attention(prefix, layer));
-        layer.feed_forward_norm = LW_TRY(take_norm(prefix, names_.feed_forward_norm));
-        if (config_.activation == Activation::swiglu)
-            layer.gate = LW_TRY(feed_forward(names_.gate, config_.hidden, config_.width));
-        layer.up = LW_TRY(feed_forward(names_.up, config_.hidden, config_.width));
-        layer.down = LW_TRY(feed_forward(names_.down, config_.width, config_.hidden));
+        if (family.has_head_norms) {
+            layer.query_norm = LW_TRY(take_norm(prefix, names_.query_norm, config_.head_size));
+            layer.key_norm = LW_TRY(take_norm(prefix, names_.key_norm, config_.head_size));
+        }
+        layer.feed_forward_norm = LW_TRY(take_norm(prefix, names_.feed_forward_norm, config_.width));
+        if (family.has_post_norms) {
+            layer.post_attention_norm = LW_TRY(take_norm(prefix, names_.post_attention_norm, config_.width));
+            layer.post_feed_forward_norm = LW_TRY(take_norm(prefix, names_.post_feed_forward_norm, config_.width));
+        }
+        if (!family.has_experts) {
+            layer.feed_forwards.push_back(
+                LW_TRY(take_feed_forward(prefix, names_.feed_forward, blueprint_.feed_forward_biases)));
+            return layer;
+        }
+        layer.router =
+            LW_TRY(take_projection(prefix, names_.router, config_.experts, config_.width, Presence::forbidden));
+        layer.feed_forwards = LW_TRY(take_experts(prefix));
         return layer;
+    }
+
+    Result<FeedForward> take_feed_forward(std::string_view prefix, const FeedForwardNames& names, Presence biases) {
+        const std::uint32_t hidden = config_.hidden;
+        const auto has = [&](std::string_view name) { return stock_.has(text("{}{}.weight", prefix, name)); };
+        FeedForward block;
+        if (!has(names.gate) && has(names.fused)) {
+            const Affine fused =
+                LW_TRY(take_projection(prefix, names.fused, 2 * hidden, config_.width, Presence::forbidden));
+            block = {outputs_of(fused, 0, hidden), outputs_of(fused, hidden, hidden)};
+        } else {
+            if (config_.activation != Activation::gelu_tanh) {
+                block.gate = LW_TRY(take_projection(prefix, names.gate, hidden, config_.width, biases));
+            }
+            block.up = LW_TRY(take_projection(prefix, names.up, hidden, config_.width, biases));
+        }
+        block.down = LW_TRY(take_projection(prefix, names.down, config_.width, hidden, biases));
+        return block;
+    }
+
+    Result<std::vector<FeedForward>> take_experts(std::string_view prefix) {
+        const FeedForwardNames& stacked = names_.stacked_experts;
+        if (names_.expert_prefix.empty() || stock_.has(text("{}{}", prefix, stacked.down)))
+            return take_stacks(prefix, stacked);
+        std::vector<FeedForward> experts;
+        for (std::uint32_t expert = 0; expert < config_.experts; ++expert) {
+            const std::string own = text("{}{}{}.", prefix, names_.expert_prefix, expert);
+            experts.push_back(LW_TRY(take_feed_forward(own, names_.expert, Presence::forbidden)));
+        }
+        return experts;
+    }
+
+    Result<std::vector<FeedForward>> take_stacks(std::string_view prefix, const FeedForwardNames& names) {
+        const auto stack = [&](std::string_view name, std::uint32_t rows, std::uint32_t columns) -> Result<Affine> {
+            return Affine{LW_TRY(stock_.take_stack(text("{}{}", prefix, name), config_.experts, rows, columns))};
+        };
+        const std::uint32_t hidden = config_.hidden;
+        const bool is_fused = names.gate.empty() || stock_.has(text("{}{}", prefix, names.fused));
+        const std::uint32_t stride = is_fused ? 2 * hidden : hidden;
+        const Affine gates = LW_TRY(stack(is_fused ? names.fused : names.gate, stride, config_.width));
+        const Affine ups = is_fused ? gates : LW_TRY(stack(names.up, hidden, config_.width));
+        const Affine downs = LW_TRY(stack(names.down, config_.width, hidden));
+        std::vector<FeedForward> experts;
+        experts.reserve(config_.experts);
+        for (std::uint32_t expert = 0; expert < config_.experts; ++expert) {
+            experts.push_back({outputs_of(gates, expert * stride, hidden),
+                               outputs_of(ups, expert * stride + stride - hidden, hidden),
+                               outputs_of(downs, expert * config_.width, config_.width)});
+        }
+        return experts;
     }
 
     Result<void> take_attention(std::string_view prefix, LayerWeights& layer) {
@@ -104,9 +164,9 @@ private:
         return {};
     }
 
-    Result<Affine> take_norm(std::string_view prefix, std::string_view name) {
-        Affine norm{LW_TRY(stock_.take(text("{}{}.weight", prefix, name), 1, config_.width))};
-        norm.bias = LW_TRY(take_bias(prefix, name, config_.width, blueprint_.norm_biases));
+    Result<Affine> take_norm(std::string_view prefix, std::string_view name, std::uint32_t size) {
+        Affine norm{LW_TRY(stock_.take(text("{}{}.weight", prefix, name), 1, size))};
+        norm.bias = LW_TRY(take_bias(prefix, name, size, blueprint_.norm_biases));
         return norm;
     }
 

@@ -1,9 +1,9 @@
 #include "llm/checkpoint/blueprint.hpp"
 
-#include "llm/checkpoint/rope.hpp"
 #include "message/message.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 namespace lanewise::llm {
 namespace {
@@ -12,7 +12,7 @@ constexpr std::uint32_t max_layers = 1 << 12;
 constexpr std::uint32_t max_heads = 1 << 12;
 constexpr std::uint32_t max_head_size = 1 << 12;
 constexpr std::uint32_t max_dimension = 1 << 24;
-constexpr std::uint32_t max_context = 1 << 30;
+constexpr std::uint32_t max_experts = 1 << 10;
 
 Result<void> check_size(std::string_view file, std::string_view what, std::uint32_t size, std::uint32_t largest) {
     if (size >= 1 && size <= largest) return {};
@@ -22,7 +22,7 @@ Result<void> check_size(std::string_view file, std::string_view what, std::uint3
 }  // namespace
 
 Blueprint start_blueprint(const Family& family, const TensorNames& names) {
-    Blueprint blueprint{.names = names, .learned_positions = !family.gguf_rope_pairing};
+    Blueprint blueprint{.family = &family, .names = names, .learned_positions = !family.gguf_rope_pairing};
     blueprint.config.family = family.name;
     blueprint.config.norm = family.norm;
     blueprint.config.activation = family.activation;
@@ -61,7 +61,35 @@ Result<void> settle_shape(ModelConfig& config, std::string_view file) {
         return failure(ErrorKind::bad_data, "{}: the norm's epsilon is {}, but should be above 0 and at most 1", file,
                        config.norm_epsilon);
     }
+    config.attention_scale = 1 / std::sqrt(static_cast<float>(config.head_size));
+    config.is_windowed.assign(config.layers, true);
     return {};
+}
+
+Result<void> check_settings(const Blueprint& blueprint, std::string_view file) {
+    const ModelConfig& config = blueprint.config;
+    if (blueprint.family->has_experts) {
+        LW_TRY(check_size(file, "number of experts", config.experts, max_experts));
+        LW_TRY(check_size(file, "number of experts for a token", config.active_experts, config.experts));
+        LW_TRY(check_size(file, "size of an expert's matrices", config.hidden, max_dimension / config.experts));
+        LW_TRY(check_size(file, "width", config.width, max_dimension / config.experts));
+    }
+    for (const auto& [what, value] :
+         {std::pair("scale of attention", config.attention_scale), std::pair("cap on attention", config.attention_cap),
+          std::pair("cap on logits", config.logit_cap)}) {
+        if (value == 0 || (value >= 1e-6F && value <= 1e6F)) continue;
+        return failure(ErrorKind::bad_data, "{}: the {} is {}, but should be from 1e-6 to 1e6", file, what, value);
+    }
+    for (const auto& rope : {config.rope, config.window_rope}) {
+        if (rope) LW_TRY(check_rope(*rope, config.head_size, file));
+    }
+    return {};
+}
+
+void window_all_but_every(ModelConfig& config, std::uint32_t period) {
+    for (std::uint32_t layer = 0; layer < config.layers; ++layer) {
+        config.is_windowed[layer] = period == 0 || (layer + 1) % period != 0;
+    }
 }
 
 void add_stop_token(ModelConfig& config, double id) {
@@ -83,7 +111,7 @@ Result<Blueprint> read_blueprint(const formats::Llama2cHeader& header, const Mod
     config.context = header.context;
     config.norm_epsilon = 1e-5F;
     LW_TRY(settle_shape(config, files.name));
-    config.rope_frequencies = LW_TRY(rope_frequencies(config.head_size, {}, files.name));
+    config.rope = {.turned = config.head_size};
     add_stop_token(config, 1);
     return blueprint;
 }

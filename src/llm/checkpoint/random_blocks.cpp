@@ -42,23 +42,28 @@ void fill_floats(std::span<std::byte> bytes, RandomBits random, Encode encode) {
     }
 }
 
-/// Any bytes are valid in these blocks, except for one f16 scale. Random bits at its place pick one near `typical`.
-void fill_quantised(std::span<std::byte> bytes, RandomBits random, std::size_t block_bytes, std::size_t scale_offset,
-                    float typical) {
+/// Any bytes are valid in a quantised block, except for its scales.
+void fill_bytes(std::span<std::byte> bytes, RandomBits random) {
     std::size_t at = 0;
     for (; at + 8 <= bytes.size(); at += 8) {
         const std::uint64_t bits = random.next();
         std::memcpy(&bytes[at], &bits, 8);
     }
     for (; at < bytes.size(); ++at) bytes[at] = static_cast<std::byte>(random.next());
+}
 
-    std::array<std::uint16_t, 256> scales{};
+/// Random bits at the place of each block's f16 scale pick one near `typical`. If `offset_ratio` is not 0 a second
+/// scale follows, which is that many times the first, so that the values lie about zero.
+void set_scales(std::span<std::byte> bytes, std::size_t block_bytes, std::size_t scale_offset, float typical,
+                float offset_ratio) {
+    std::array<std::array<std::uint16_t, 2>, 256> scales{};
     for (std::size_t index = 0; index < scales.size(); ++index) {
         const float size = typical * (0.5F + static_cast<float>(index) / scales.size());
-        scales[index] = formats::half_from_float(index % 2 == 0 ? size : -size);
+        const float scale = index % 2 == 0 ? size : -size;
+        scales[index] = {formats::half_from_float(scale), formats::half_from_float(scale * offset_ratio)};
     }
-    for (at = scale_offset; at + 2 <= bytes.size(); at += block_bytes) {
-        std::memcpy(&bytes[at], &scales[std::to_integer<std::size_t>(bytes[at])], 2);
+    for (std::size_t at = scale_offset; at + 2 <= bytes.size(); at += block_bytes) {
+        std::memcpy(&bytes[at], &scales[std::to_integer<std::size_t>(bytes[at])], offset_ratio != 0 ? 4 : 2);
     }
 }
 
@@ -72,13 +77,31 @@ void fill_random_blocks(formats::ElementType type, std::span<std::byte> blocks, 
     using enum formats::ElementType;
     const RandomBits random(seed);
     const std::size_t block_bytes = formats::layout_of(type).block_bytes;
+    const auto fill = [&](std::size_t scale_offset, float typical, float offset_ratio = 0) {
+        fill_bytes(blocks, random);
+        set_scales(blocks, block_bytes, scale_offset, typical, offset_ratio);
+    };
     switch (type) {
         case f32: return fill_floats(blocks, random, [](float value) { return value; });
         case f16: return fill_floats(blocks, random, formats::half_from_float);
         case bf16: return fill_floats(blocks, random, truncate_to_bfloat16);
-        case q8_0: return fill_quantised(blocks, random, block_bytes, 0, 2.6e-4F);
-        case q4_0: return fill_quantised(blocks, random, block_bytes, 0, 4e-3F);
-        case q6_k: return fill_quantised(blocks, random, block_bytes, 208, 1.5e-5F);
+        case q8_0: return fill(0, 2.6e-4F);
+        case q4_0: return fill(0, 4e-3F);
+        case q4_1: return fill(0, 4e-3F, -7);
+        case q5_0: return fill(0, 2e-3F);
+        case q5_1: return fill(0, 2e-3F, -15);
+        case q2_k: return fill(80, 1.4e-3F, 1.5F);
+        case q3_k: return fill(108, 4.4e-4F);
+        case q4_k: return fill(0, 7.4e-5F, 7.5F);
+        case q5_k: return fill(0, 3.6e-5F, 15.5F);
+        case q6_k: return fill(208, 1.5e-5F);
+        case iq4_nl: return fill(0, 2.8e-4F);
+        case iq4_xs: return fill(0, 1.5e-5F);
+        case mxfp4:
+            fill_bytes(blocks, random);
+            for (std::size_t at = 0; at < blocks.size(); at += block_bytes) {
+                blocks[at] = static_cast<std::byte>(119 + std::to_integer<int>(blocks[at]) % 2);
+            }
     }
 }
 

@@ -3,7 +3,6 @@
 #include "formats/byte_reader.hpp"
 #include "formats/gguf/writer.hpp"
 #include "llm/checkpoint/assemble.hpp"
-#include "llm/checkpoint/rope.hpp"
 
 #include <algorithm>
 #include <new>
@@ -26,7 +25,7 @@ Result<Blueprint> blueprint_of(const RandomModel& model) {
     config.context = model.context;
     config.norm_epsilon = 1e-5F;
     LW_TRY(settle_shape(config, model.name));
-    config.rope_frequencies = LW_TRY(rope_frequencies(config.head_size, {}, model.name));
+    config.rope = {.turned = config.head_size};
 
     for (const auto& [type, row] : {std::pair(model.body, model.width), std::pair(model.body, model.hidden),
                                     std::pair(model.output, model.width)}) {
@@ -57,9 +56,9 @@ std::vector<StoredTensor> list_tensors(const RandomModel& model) {
         add(prefix, gguf_names.value, model.body, {keys, width});
         add(prefix, gguf_names.attention_output, model.body, {width, width});
         add(prefix, gguf_names.feed_forward_norm, ElementType::f32, {width});
-        add(prefix, gguf_names.gate, model.body, {model.hidden, width});
-        add(prefix, gguf_names.up, model.body, {model.hidden, width});
-        add(prefix, gguf_names.down, model.body, {width, model.hidden});
+        add(prefix, gguf_names.feed_forward.gate, model.body, {model.hidden, width});
+        add(prefix, gguf_names.feed_forward.up, model.body, {model.hidden, width});
+        add(prefix, gguf_names.feed_forward.down, model.body, {width, model.hidden});
     }
     add("", gguf_names.output_norm, ElementType::f32, {width});
     add("", gguf_names.output, model.output, {model.vocabulary, width});
@@ -67,14 +66,15 @@ std::vector<StoredTensor> list_tensors(const RandomModel& model) {
 }
 
 formats::GgufPieceSource random_pieces(std::span<const StoredTensor> tensors, std::uint64_t seed) {
-    return [=](std::size_t index, std::uint64_t first_block, std::span<std::byte> piece) {
+    return [=](std::size_t index, std::uint64_t first_block, std::span<std::byte> piece) -> Result<void> {
         constexpr std::uint64_t large_odd = 0xD1342543DE82EF95;
         fill_random_blocks(*tensors[index].type, piece, (seed * large_odd + index) * large_odd + first_block);
-        if (tensors[index].shape.size() > 1) return;
+        if (tensors[index].shape.size() > 1) return {};
         for (std::size_t at = 0; at < piece.size(); at += sizeof(float)) {
             const float gain = 1 + 4 * formats::load<float>(&piece[at]);
             std::memcpy(&piece[at], &gain, sizeof gain);
         }
+        return {};
     };
 }
 
@@ -83,6 +83,7 @@ formats::GgufPieceSource random_pieces(std::span<const StoredTensor> tensors, st
 std::span<const RandomModel> benchmark_models() {
     static const auto models = std::to_array<RandomModel>({
         {"llama2-7b-q4_0", 32, 4096, 11008, 32, 32, 32000, 8192, ElementType::q4_0, ElementType::q6_k},
+        {"llama3-8b-q4_k", 32, 4096, 14336, 32, 8, 128'256, 8192, ElementType::q4_k, ElementType::q6_k},
         {"tinyllama-q4_0", 22, 2048, 5632, 32, 4, 32000, 8192, ElementType::q4_0, ElementType::q6_k},
         {"stories110m-f16", 12, 768, 2048, 12, 12, 32000, 8192, ElementType::f16, ElementType::f16},
     });
@@ -124,7 +125,7 @@ Result<Checkpoint> random_checkpoint(const RandomModel& model, std::uint64_t see
         const std::span<std::byte> bytes(owner.get(), size);
         for (std::uint64_t first = 0; first < blocks; first += formats::gguf_piece_blocks) {
             const std::uint64_t count = std::min(formats::gguf_piece_blocks, blocks - first);
-            fill(index, first, bytes.subspan(first * layout.block_bytes, count * layout.block_bytes));
+            LW_TRY(fill(index, first, bytes.subspan(first * layout.block_bytes, count * layout.block_bytes)));
         }
         tensors[index].bytes = bytes;
         storage.push_back(owner);

@@ -21,17 +21,21 @@ Result<TensorStock> TensorStock::create(std::span<const formats::StoredTensor> t
     stock.names_ = &names;
     stock.file_ = file;
     for (const formats::StoredTensor& tensor : tensors) {
-        std::string_view name = tensor.name;
-        if (name.starts_with(names.optional_prefix)) name.remove_prefix(names.optional_prefix.size());
+        const std::string_view name = names.without_prefixes(tensor.name);
         if (!stock.left_.emplace(name, &tensor).second) {
             return failure(ErrorKind::bad_data, "{}: tensor '{}' is there both with and without the prefix '{}'", file,
-                           formats::printable(name), names.optional_prefix);
+                           formats::printable(name), names.optional_prefixes[0]);
         }
     }
     return stock;
 }
 
 Result<Tensor> TensorStock::take(std::string_view name, std::uint32_t rows, std::uint32_t columns) {
+    return take_stack(name, 1, rows, columns);
+}
+
+Result<Tensor> TensorStock::take_stack(std::string_view name, std::uint32_t count, std::uint32_t rows,
+                                       std::uint32_t columns) {
     const auto found = left_.find(name);
     if (found == left_.end()) return failure(ErrorKind::bad_data, "{}: tensor '{}' is missing", file_, name);
     const formats::StoredTensor& stored = *found->second;
@@ -39,17 +43,16 @@ Result<Tensor> TensorStock::take(std::string_view name, std::uint32_t rows, std:
 
     if (!stored.type) {
         return failure(ErrorKind::unsupported,
-                       "{}: tensor '{}' has the weight type {}, which is not supported; use a file in F32, F16, BF16, "
-                       "Q8_0, Q4_0 or Q6_K",
-                       file_, stored.name, formats::printable(stored.type_name));
+                       "{}: tensor '{}' has the weight type {}, which is not supported; these are: {}", file_,
+                       stored.name, formats::printable(stored.type_name), formats::element_type_names());
     }
-    const std::array<std::uint64_t, 2> wanted{rows, columns};
+    const std::array<std::uint64_t, 3> wanted{count, rows, columns};
     if (!std::ranges::equal(without_leading_ones(stored.shape), without_leading_ones(wanted))) {
         return failure(ErrorKind::bad_data, "{}: tensor '{}' has the shape {}, but the model's settings imply {}",
                        file_, stored.name, formats::shape_text(stored.shape),
                        formats::shape_text(without_leading_ones(wanted)));
     }
-    return Tensor{stored.name, *stored.type, rows, columns, stored.bytes};
+    return Tensor{stored.name, *stored.type, count * rows, columns, stored.bytes};
 }
 
 Result<void> TensorStock::check_all_taken() const {

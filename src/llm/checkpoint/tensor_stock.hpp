@@ -18,6 +18,8 @@ public:
     [[nodiscard]] bool has(std::string_view name) const { return left_.contains(name); }
     /// A vector has one row.
     Result<Tensor> take(std::string_view name, std::uint32_t rows, std::uint32_t columns);
+    /// A tensor of `count` matrices, as one with all their rows.
+    Result<Tensor> take_stack(std::string_view name, std::uint32_t count, std::uint32_t rows, std::uint32_t columns);
     /// Refuses any tensor that was not taken, unless it is a derived one.
     [[nodiscard]] Result<void> check_all_taken() const;
 

@@ -24,7 +24,7 @@ constexpr std::size_t max_steps = 50'000'000;
 
 constexpr std::uint32_t max_document_nesting = 64;
 constexpr std::size_t max_readings = max_alternatives;  ///< Of one value at once. Later ones are dropped.
-constexpr std::uint32_t max_white_space = 24;           ///< In bytes, between two JSON tokens.
+constexpr std::uint32_t max_white_space = 1;            ///< Between two JSON tokens. A weak model would fill any more.
 
 /// As a most, no limit. As a distance or a depth, out of reach.
 constexpr std::uint32_t unbounded = std::numeric_limits<std::uint32_t>::max();

@@ -192,8 +192,7 @@ std::optional<Position> position_after(const Grammar& grammar, const Position& p
         if (first.readings.empty()) return std::nullopt;
         return first;
     }
-    const bool is_white_space = byte == ' ' || byte == '\n' || byte == '\t' || byte == '\r';
-    if (is_white_space && position.readings[0].phase >= Phase::opened) {
+    if (byte == ' ' && position.readings[0].phase >= Phase::opened) {
         if (position.white_space == max_white_space) return std::nullopt;
         return Position{position.outer, position.depth, position.white_space + 1, position.readings};
     }

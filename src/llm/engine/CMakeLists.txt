@@ -1,5 +1,6 @@
 add_library(lanewise_engine STATIC
-    forward.cpp model.cpp weights/arena.cpp weights/device_weights.cpp weights/packer.cpp workspace.cpp)
-lanewise_add_kernels(lanewise_engine
-    kernels/attention.cpp kernels/projection.cpp kernels/residual.cpp kernels/sampling.cpp)
+    capacity.cpp engine.cpp forward.cpp single_text.cpp weights/arena.cpp weights/device_weights.cpp weights/packer.cpp workspace.cpp)
 target_link_libraries(lanewise_engine PUBLIC lanewise::core lanewise_checkpoint)
+lanewise_join_sources(lanewise_engine)
+file(GLOB kernels CONFIGURE_DEPENDS kernels/*.cpp)
+lanewise_add_kernels(lanewise_engine ${kernels})

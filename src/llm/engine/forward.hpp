@@ -8,11 +8,12 @@
 namespace lanewise::llm {
 
 struct PassKind {
-    bool samples;  ///< Otherwise the next token is known, and the pass only fills the cache.
+    std::uint32_t tokens;
+    std::uint32_t outputs;  ///< The first so many tokens get logits and a successor. The others only fill the cache.
     bool long_context;
 };
 
-/// Issues the launches that take the token at the current position through the model, and move on to the next.
+/// Issues the launches that take the tokens in the workspace's Progress through the model.
 Result<void> issue_pass(Launcher& launcher, const ModelConfig& config, const DeviceWeights& weights,
                         const Workspace& space, PassKind kind);
 

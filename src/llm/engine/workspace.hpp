@@ -12,17 +12,35 @@
 
 namespace lanewise::llm {
 
+/// How much an engine has room for.
+struct Capacity {
+    std::uint32_t context = 0;  ///< Positions in one text.
+    std::uint32_t texts = 1;
+    std::uint32_t pages = 0;    ///< Of the cache, which the texts share.
+    std::uint32_t batch = 1;    ///< Tokens in one pass.
+    std::uint32_t outputs = 1;  ///< Those of them that get logits.
+
+    /// The length of a text's list of pages. Its last pass looks one position ahead.
+    [[nodiscard]] std::uint32_t pages_per_text() const { return context / page_cells + 1; }
+};
+
 struct Workspace {
     HeadLayout heads;
     std::vector<BufferSlice<float>> caches;  ///< One a layer.
-    Buffer<float> rope;  ///< A cosine and a sine for each pair at each position; empty with no RoPE.
-    Buffer<float> residual, queries, attention_shares, logits;
+    /// A cosine and a sine for each pair at each position. Each is empty where the model has no such RoPE.
+    Buffer<float> rope, window_rope;
+    Buffer<float> residual, products, queries, attention_shares, logits;
     Buffer<float> normed, attended, hidden;  ///< Activations.
+    Buffer<Route> routes;
     Buffer<Candidate> candidates;
-    Buffer<std::uint32_t> tokens;  ///< One more than the context: the last pass still samples one.
+    Buffer<std::uint32_t> pages;  ///< Each text's list.
+    Buffer<std::uint32_t> drawn;
     Buffer<Progress> progress;
 
-    static Result<Workspace> create(const Device& device, const ModelConfig& config, const HeadLayout& heads);
+    /// The most floats that one token of a batch takes in one buffer.
+    static std::uint64_t widest_token(const ModelConfig& config);
+    static Result<Workspace> create(const Device& device, const ModelConfig& config, const HeadLayout& heads,
+                                    const Capacity& capacity);
 };
 
 }  // namespace lanewise::llm

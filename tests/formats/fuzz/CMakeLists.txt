@@ -25,7 +25,6 @@ target_link_libraries(sanitized_formats PUBLIC lanewise_message glm::glm-header-
     draco::draco JPEG::JPEG meshoptimizer::meshoptimizer PNG::PNG simdjson::simdjson WebP::webpdecoder ZLIB::ZLIB)
 
 # The macro lowers the limits of steps, so that an input that reaches one does not take seconds.
-find_package(PCRE2 10.45 CONFIG REQUIRED COMPONENTS 8BIT)
 find_package(utf8proc REQUIRED)
 foreach(name constraint jinja tokenizer)
     file(GLOB sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/src/llm/${name}/*.cpp)

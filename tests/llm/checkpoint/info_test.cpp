@@ -53,19 +53,19 @@ TEST_CASE("a weight type that cannot run is described, and refused by its ggml n
     const auto path = folder / "a.gguf";
     must(llm::write_random_gguf({"k", 1, 256, 32, 2, 2, 4, 8, formats::ElementType::q4_0, formats::ElementType::q4_0},
                                 path, 1));
-    // Q4_K takes the same room as Q4_0, so changing the type's number leaves a well-formed file.
+    // IQ3_S takes less room than Q4_0, so changing the type's number leaves a well-formed file.
     std::string bytes = read_file(path);
     const std::string entry = counted("output.weight") + packed(2U, std::uint64_t{256}, std::uint64_t{4});
-    bytes[bytes.find(entry) + entry.size()] = 12;
+    bytes[bytes.find(entry) + entry.size()] = 21;
     write_file(path, bytes);
 
     const Error error = error_of(llm::open_checkpoint(path));
     CHECK(error.kind() == ErrorKind::unsupported);
-    CHECK(error.message().contains("'output.weight' has the weight type Q4_K"));
+    CHECK(error.message().contains("'output.weight' has the weight type IQ3_S"));
     const Json json = info_json(path);
     CHECK_FALSE(must(json.get<bool>("supported")));
     CHECK(must(json.get<std::string_view>("reason")) == error.message());
-    CHECK(must(must(must(json.at("types")).at("Q4_K")).get<std::uint32_t>("bytes")) == 4 * 144);
+    CHECK(must(must(must(json.at("types")).at("IQ3_S")).get<std::uint32_t>("bytes")) == 4 * 110);
 }
 
 TEST_CASE("info describes an unknown architecture, and escapes the file's strings") {

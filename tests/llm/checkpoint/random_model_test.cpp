@@ -41,9 +41,9 @@ TEST_CASE("a random model is the same in a file as in memory, and no two of its 
         must(write_random_gguf(shape, folder / "a.gguf", 3));
         const Checkpoint from_file = must(open_checkpoint(folder / "a.gguf"));
         const Checkpoint in_memory = must(random_checkpoint(shape, 3));
-        CHECK(from_file.layers[1].down.weight.type == type);
+        CHECK(from_file.layers[1].feed_forwards[0].down.weight.type == type);
         CHECK(from_file.output.value().type == q6_k);
-        CHECK(from_file.config.rope_frequencies == in_memory.config.rope_frequencies);
+        CHECK(rope_of(from_file.config) == rope_of(in_memory.config));
         CHECK(std::ranges::equal(
             checked_tensors(from_file), checked_tensors(in_memory),
             [](const Tensor& left, const Tensor& right) { return std::ranges::equal(left.bytes, right.bytes); }));

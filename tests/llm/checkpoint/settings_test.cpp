@@ -21,7 +21,7 @@ Result<Checkpoint> open_with(TinyGguf tiny, const formats::GgufValues& changes) 
 }
 
 void check_frequencies(Result<Checkpoint> opened, const std::vector<double>& expected) {
-    const std::vector<double> found = must(std::move(opened)).config.rope_frequencies;
+    const std::vector<double> found = rope_of(must(std::move(opened)).config);
     CAPTURE(found, expected);
     REQUIRE(found.size() == expected.size());
     for (std::size_t pair = 0; pair < found.size(); ++pair) CHECK(std::abs(found[pair] / expected[pair] - 1) < 1e-9);
@@ -92,13 +92,16 @@ TEST_CASE("config.json settings that are unsupported or absurd are refused by na
                     {"quantization_config", R"({"quant_method":"gptq"})", "'quantization_config'"},
                     {"partial_rotary_factor", "0.5", "'partial_rotary_factor' is 0.5"},
                     {"rope_parameters", R"({"rope_type":"default","partial_rotary_factor":0.5})", "part of a head"},
-                    {"rope_scaling", R"({"rope_type":"yarn","factor":4})", "\"yarn\""},
+                    {"rope_scaling", R"({"rope_type":"yarn","factor":4,"beta_fast":0.5})", "below its beta_slow"},
+                    {"rope_scaling", R"({"type":"longrope","short_factor":[1,1,1,1],"long_factor":[1]})",
+                     "1 factors for 4 pairs"},
                     {"rope_scaling", R"({"type":"dynamic","factor":4})", "\"dynamic\""},
                     {"rope_scaling", R"({"factor":4})", "no 'rope_type'"},
                     {"rope_scaling", R"({"type":"linear"})", "'rope_scaling.factor' is missing"},
                     {"rope_scaling", R"({"type":"linear","factor":0})", "scaling factor is 0"},
                     {"rope_scaling", "4", "should be an object"},
-                    {"sliding_window", "63", "'sliding_window' is 63"},
+                    {"layer_types", R"(["full_attention"])", "2 elements"},
+                    {"final_logit_softcapping", "30", "soft-capping"},
                     {"layer_types", R"(["full_attention","sliding_attention"])", "\"sliding_attention\""},
                     {"rope_theta", "-1", "(theta) is -1"},
                     {"rms_norm_eps", "-0.5", "epsilon is -0.5"},
@@ -129,8 +132,9 @@ TEST_CASE("GGUF settings that are unsupported or absurd are refused by name") {
              {"general.architecture", "mamba\x1B"s, "architecture 'mamba\\u001b'"},
              {"llama.expert_count", 8U, "mixture of experts"},
              {"llama.rope.dimension_count", 4U, "part of a head"},
-             {"llama.rope.scaling.type", "yarn"s, "\"yarn\""},
-             {"llama.attention.sliding_window", 63U, "sliding-window"},
+             {"llama.rope.scaling.type", "dynamic"s, "\"dynamic\""},
+             {"llama.attention.sliding_window_pattern", formats::GgufArray{std::vector{true}},
+              "1 entries for 2 layers"},
              {"llama.attention.value_length", 4U, "'llama.attention.value_length' is 4"},
              {"llama.attention.causal", false, "bidirectional"},
              {"llama.rope.freq_base", NAN, "(theta) is nan"},

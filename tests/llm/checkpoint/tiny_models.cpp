@@ -56,6 +56,7 @@ std::filesystem::path TinyGguf::save(const TemporaryFolder& folder) const {
     must(formats::write_gguf(folder / "tiny.gguf", metadata, stored,
                              [&](std::size_t index, std::uint64_t first, std::span<std::byte> piece) {
                                  std::memcpy(piece.data(), &values(stored[index].name)[first], piece.size());
+                                 return Result<void>();
                              }));
     return folder / "tiny.gguf";
 }
@@ -153,12 +154,16 @@ std::vector<float> values_of(const llm::Tensor& tensor) {
     return values;
 }
 
+std::vector<double> rope_of(const llm::ModelConfig& config) {
+    return config.rope ? llm::rope_frequencies(*config.rope, config.context) : std::vector<double>{};
+}
+
 std::vector<llm::Tensor> checked_tensors(const llm::Checkpoint& model) {
     const llm::ModelConfig& config = model.config;
     bool sound = model.layers.size() == config.layers && config.heads % config.kv_heads == 0 &&
                  config.head_size % 2 == 0 && config.norm_epsilon > 0 &&
-                 config.rope_frequencies.size() == (model.position_embedding ? 0 : config.head_size / 2);
-    for (const double frequency : config.rope_frequencies) sound &= std::isfinite(frequency) && frequency > 0;
+                 rope_of(config).size() == (model.position_embedding ? 0 : config.head_size / 2);
+    for (const double frequency : rope_of(config)) sound &= std::isfinite(frequency) && frequency > 0;
     for (const std::uint32_t token : config.stop_tokens) sound &= token < config.vocabulary;
 
     std::vector<llm::Tensor> tensors;
@@ -176,16 +181,18 @@ std::vector<llm::Tensor> checked_tensors(const llm::Checkpoint& model) {
     if (model.position_embedding) add(*model.position_embedding, config.context, config.width);
     add_affine(model.output_norm, 1, config.width);
     for (const llm::LayerWeights& layer : model.layers) {
-        sound &= layer.gate.has_value() == (config.activation == llm::Activation::swiglu);
         add_affine(layer.attention_norm, 1, config.width);
         add_affine(layer.query, config.heads * config.head_size, config.width);
         add_affine(layer.key, config.kv_heads * config.head_size, config.width);
         add_affine(layer.value, config.kv_heads * config.head_size, config.width);
         add_affine(layer.attention_output, config.width, config.heads * config.head_size);
         add_affine(layer.feed_forward_norm, 1, config.width);
-        if (layer.gate) add_affine(*layer.gate, config.hidden, config.width);
-        add_affine(layer.up, config.hidden, config.width);
-        add_affine(layer.down, config.width, config.hidden);
+        for (const auto& [gate, up, down] : layer.feed_forwards) {
+            sound &= gate.has_value() == (config.activation == llm::Activation::swiglu);
+            if (gate) add_affine(*gate, config.hidden, config.width);
+            add_affine(up, config.hidden, config.width);
+            add_affine(down, config.width, config.hidden);
+        }
     }
     if (model.output) add(*model.output, config.vocabulary, config.width);
     REQUIRE(sound);

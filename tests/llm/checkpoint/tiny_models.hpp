@@ -50,6 +50,8 @@ TinyFolder tiny_gpt2_folder(const std::string& prefix = "");
 TinyGguf tiny_gpt2_gguf();
 
 std::vector<float> values_of(const llm::Tensor& tensor);
+/// At the whole context. Empty without RoPE.
+std::vector<double> rope_of(const llm::ModelConfig& config);
 
 /// Every tensor of the model, in a fixed order. Requires the invariant that checkpoint.hpp states.
 std::vector<llm::Tensor> checked_tensors(const llm::Checkpoint& model);

@@ -63,8 +63,8 @@ TEST_CASE("GPT-2's Conv1D weights are transposed and its QKV is split") {
         check_projection(layer.key, "attn.c_attn", 20);
         check_projection(layer.value, "attn.c_attn", 40);
         check_projection(layer.attention_output, "attn.c_proj", 0);
-        check_projection(layer.up, "mlp.c_fc", 0);
-        check_projection(layer.down, "mlp.c_proj", 0);
+        check_projection(layer.feed_forwards[0].up, "mlp.c_fc", 0);
+        check_projection(layer.feed_forwards[0].down, "mlp.c_proj", 0);
     }
 }
 
@@ -158,7 +158,7 @@ TEST_CASE("stories260K has the same weights in llama2.c's file as in each GGUF f
          {std::pair("F32", 0.0), std::pair("F16", 1e-3), std::pair("Q8_0", 0.01), std::pair("Q4_0", 0.1)}) {
         CAPTURE(type);
         const Checkpoint converted = must(open_checkpoint(shared_path(text("data/llm/stories260K-{}.gguf", type))));
-        CHECK(converted.config.rope_frequencies == original.config.rope_frequencies);
+        CHECK(rope_of(converted.config) == rope_of(original.config));
         CHECK(converted.config.norm_epsilon == original.config.norm_epsilon);
         const std::vector<float> values = all_values(converted);
         REQUIRE(values.size() >= expected.size());

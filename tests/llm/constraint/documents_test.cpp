@@ -143,8 +143,8 @@ TEST_CASE("alternatives that stay open at every level do not multiply", "[constr
 
 TEST_CASE("white space, digits and nesting are bounded with no dead end", "[constraint]") {
     const std::string deepest = repeated("[", 64) + "1" + repeated("]", 64);
-    check_schema("true", {"[" + repeated(" ", 24) + "]", deepest},
-                 {"[" + repeated("\n", 25), repeated("1", 19), "0." + repeated("1", 21), repeated("[", 65)});
+    check_schema("true", {"[ ]", deepest},
+                 {"[  ", "[\n", repeated("1", 19), "0." + repeated("1", 21), repeated("[", 65)});
     CHECK(JsonValue::parse(deepest, "document").has_value());
     check_schema(R"({"type":"integer"})", {"-9223372036854775808"}, {repeated("1", 20)});
     check_schema(R"({"type":"object","properties":{"a":{"$ref":"#"},"b":{"type":"array"}},"required":["b"]})", {},

@@ -165,7 +165,7 @@ def cases(count: int, seed: int) -> Iterator[dict[str, Any]]:
         case = {"schema": schema, "may_fail": True, "valid": [], "invalid": []}
         validator = Validator(schema)
         for value in SCALARS + [random_value(rng, 2) for _ in range(20)]:
-            spelling = json.dumps(value, ensure_ascii=False, indent=rng.choice([None, 2]))
+            spelling = json.dumps(value, ensure_ascii=False, separators=rng.choice([(",", ":"), (" , ", " : ")]))
             case["valid" if validator.is_valid(value) else "invalid"].append(spelling)
         yield case
 

@@ -29,6 +29,7 @@ inline EncodedActivations encode_activations(const std::vector<float>& values) {
         const double scale = encoded.memory[layout.scales() + i / llm::block_values];
         quants[i] = static_cast<std::int8_t>(std::lround(values[i] / scale));
         encoded.rounded.push_back(quants[i] * scale);
+        encoded.memory[layout.sums() + i / llm::block_values] += static_cast<float>(quants[i] * scale);
     }
     std::memcpy(encoded.memory.data(), quants.data(), quants.size());
     return encoded;

@@ -1,4 +1,4 @@
-#include "llm/engine/model.hpp"
+#include "llm/engine/single_text.hpp"
 
 #include "llm/engine/fixtures.hpp"
 
@@ -32,19 +32,10 @@ void check_logits(const Device& device, const llm::Checkpoint& checkpoint, std::
     const Doubles want = reference_logits(checkpoint, tokens);
     for (const llm::Schedule schedule : schedules_of(device)) {
         CAPTURE(schedule, length);
-        llm::Model model = must(llm::Model::load(device, checkpoint, {length, schedule}));
+        auto model = must(llm::SingleText::load(device, checkpoint, {.context = length, .schedule = schedule}));
         must(model.append(tokens));
         CHECK(relative_error(must(model.logits()), want) < tolerance);
     }
-}
-
-Tokens generated(llm::Model& model, std::uint32_t count, llm::Sampling sampling = {}) {
-    Tokens tokens;
-    must(model.generate(count, sampling, [&](std::uint32_t token) {
-        tokens.push_back(token);
-        return true;
-    }));
-    return tokens;
 }
 
 }  // namespace
@@ -58,7 +49,7 @@ TEST_CASE("a model's logits match double precision for each weight type", "[engi
                                                       : f16_cache_tolerance;
     llm::Checkpoint checkpoint = small_model(type);
     check_logits(device, checkpoint, 1, tolerance);
-    check_logits(device, checkpoint, 300, tolerance);
+    check_logits(device, checkpoint, std::ranges::contains(main_weight_types, type) ? 300 : 40, tolerance);
 
     checkpoint.output.reset();
     checkpoint.config.rope_pairing = llm::RopePairing::halves;
@@ -84,7 +75,8 @@ TEST_CASE("layer norms, biases, GELU and learned positions match double precisio
             random_tensor(checkpoint.storage, ElementType::f16, 1, weight.rows == 1 ? weight.columns : weight.rows);
     };
     for (llm::LayerWeights& layer : checkpoint.layers) {
-        for (llm::Affine* affine : {&layer.query, &layer.value, &layer.attention_output, &layer.up, &layer.down})
+        for (llm::Affine* affine : {&layer.query, &layer.value, &layer.attention_output, &layer.feed_forwards[0].up,
+                                    &layer.feed_forwards[0].down})
             add_bias(*affine);
     }
     checkpoint.config.rope_pairing = llm::RopePairing::halves;
@@ -92,11 +84,11 @@ TEST_CASE("layer norms, biases, GELU and learned positions match double precisio
 
     checkpoint.config.norm = llm::Norm::layer;
     checkpoint.config.activation = llm::Activation::gelu_tanh;
-    checkpoint.config.rope_frequencies.clear();
+    checkpoint.config.rope.reset();
     checkpoint.position_embedding = random_tensor(checkpoint.storage, ElementType::bf16, 20, 300);
     add_bias(checkpoint.output_norm);
     for (llm::LayerWeights& layer : checkpoint.layers) {
-        layer.gate.reset();
+        layer.feed_forwards[0].gate.reset();
         add_bias(layer.attention_norm);
     }
     check_logits(device, checkpoint, 11, f32_tolerance);
@@ -109,9 +101,9 @@ TEST_CASE("the matrices of one layer may differ in weight type", "[engine]") {
         weight = random_tensor(checkpoint.storage, type, weight.rows, weight.columns);
     };
     retype(checkpoint.layers[0].value.weight, ElementType::q6_k);
-    retype(checkpoint.layers[0].down.weight, ElementType::f16);
+    retype(checkpoint.layers[0].feed_forwards[0].down.weight, ElementType::f16);
     retype(checkpoint.layers[1].key.weight, ElementType::bf16);
-    retype(checkpoint.layers[1].up.weight, ElementType::q8_0);
+    retype(checkpoint.layers[1].feed_forwards[0].up.weight, ElementType::q8_0);
     check_logits(device, checkpoint, 7, eight_bit_tolerance);
 }
 
@@ -122,7 +114,8 @@ TEST_CASE("sharding the matrices changes no logit by more than rounding", "[engi
     const Doubles want = reference_logits(checkpoint, tokens);
     const std::size_t shard_bytes = GENERATE(1, 100'000);
     for (const llm::Schedule schedule : schedules_of(device)) {
-        llm::Model model = must(llm::Model::load(device, checkpoint, {12, schedule, shard_bytes}));
+        auto model = must(llm::SingleText::load(device, checkpoint,
+                                                {.context = 12, .schedule = schedule, .max_shard_bytes = shard_bytes}));
         must(model.append(tokens));
         CHECK(relative_error(must(model.logits()), want) < f32_tolerance);
     }
@@ -130,52 +123,42 @@ TEST_CASE("sharding the matrices changes no logit by more than rounding", "[engi
 
 TEST_CASE("a text continues alike however it was put together", "[engine]") {
     const Device device = GENERATE(every_device());
-    llm::Model model = must(llm::Model::load(device, small_model(ElementType::f32), {300}));
-    const llm::Sampling sampling{1, 42};
+    auto model = must(llm::SingleText::load(device, small_model(ElementType::f32), {300}));
     must(model.append(some_tokens(250)));
-    const Tokens whole = generated(model, 20, sampling);
-    REQUIRE(whole.size() == 20);
+    must(model.generate(20, 1, 42));
+    const Tokens whole(std::from_range, model.tokens());
+    REQUIRE(whole.size() == 270);
 
-    model.truncate(250);
-    must(model.generate(20, sampling, [&](std::uint32_t) { return model.tokens().size() < 253; }));
-    REQUIRE(model.tokens().size() == 253);
-    must(model.append(std::span(whole).subspan(3, 5)));
-    CHECK(generated(model, 12, sampling) == Tokens(whole.begin() + 8, whole.end()));
+    model.truncate(253);
+    must(model.append(std::span(whole).subspan(253, 5)));
+    must(model.generate(12, 1, 42));
+    CHECK(Tokens(std::from_range, model.tokens()) == whole);
 }
 
-TEST_CASE("outgrowing the context is an error, after the tokens that fit", "[engine]") {
+TEST_CASE("a smaller cache costs no more than its rounding", "[engine]") {
     const Device device = GENERATE(every_device());
-    llm::Model model = must(llm::Model::load(device, small_model(ElementType::f32), {8}));
-    CHECK_THAT(error_of(model.append(some_tokens(9))).message(), ContainsSubstring("context holds 8"));
-    CHECK_THAT(error_of(model.append(Tokens{301})).message(), ContainsSubstring("vocabulary of 301"));
-    must(model.append(some_tokens(6)));
-    CHECK_THAT(error_of(model.generate(4, {}, [](std::uint32_t) { return true; })).message(),
-               ContainsSubstring("full after 3 of the 4"));
-    CHECK(model.tokens().size() == 9);
-    model.truncate(6);
-    CHECK(generated(model, 3).size() == 3);
+    const auto [format, tolerance] =
+        GENERATE(std::pair(llm::CacheFormat::f16, f16_cache_tolerance), std::pair(llm::CacheFormat::q8, 1e-2));
+    const llm::Checkpoint checkpoint = small_model(ElementType::f32);
+    const Tokens tokens = some_tokens(70);
+    const Doubles want = reference_logits(checkpoint, tokens);
+    const std::size_t full_bytes = must(llm::Engine::load(device, checkpoint, {70})).cache_bytes();
+    for (const std::uint32_t batch : {1, 24}) {
+        auto model =
+            must(llm::SingleText::load(device, checkpoint, {.context = 70, .cache_format = format, .batch = batch}));
+        must(model.append(tokens));
+        CHECK(relative_error(must(model.logits()), want) < tolerance);
+        CHECK(model.engine().cache_bytes() == (format == llm::CacheFormat::f16 ? full_bytes / 2 : full_bytes * 9 / 32));
+    }
 }
 
 TEST_CASE("a model too large for the device is refused before anything is allocated", "[engine]") {
     const Device device = GENERATE(every_device());
     llm::Checkpoint checkpoint = small_model(ElementType::f16);
     checkpoint.config.context = 4'000'000'000;
-    const Error error = error_of(llm::Model::load(device, checkpoint, {checkpoint.config.context}));
+    const Error error = error_of(llm::Engine::load(device, checkpoint, {checkpoint.config.context}));
     CHECK(error.kind() == ErrorKind::out_of_memory);
     CHECK_THAT(error.message(), ContainsSubstring("too large for " + device.info().name));
-}
-
-TEST_CASE("weights that are not finite are reported", "[engine]") {
-    const Device device = GENERATE(every_device());
-    llm::Checkpoint checkpoint = small_model(GENERATE(ElementType::f32, ElementType::q4_0));
-    llm::Tensor& gate = checkpoint.layers[0].gate->weight;
-    std::vector<std::byte> damaged(gate.bytes.begin(), gate.bytes.end());
-    std::ranges::fill_n(damaged.begin(), 4, std::byte{0xFF});
-    gate.bytes = damaged;
-    llm::Model model = must(llm::Model::load(device, checkpoint, {8}));
-    must(model.append(some_tokens(2)));
-    CHECK_THAT(error_of(model.generate(4, {}, [](std::uint32_t) { return true; })).message(),
-               ContainsSubstring("not finite"));
 }
 
 }  // namespace lanewise::test

@@ -1,7 +1,6 @@
 #include "llm/engine/kernels/projection.hpp"
 
 #include "llm/engine/activations.hpp"
-#include "llm/engine/weights/packer.hpp"
 
 #include <numeric>
 
@@ -13,6 +12,7 @@ using llm::Epilogue;
 /// f32 sums of up to 30,000 terms. The reference reads the same rounded input as the kernel, so nothing else differs.
 constexpr double tolerance = 5e-6;
 constexpr std::uint32_t position = 5;
+constexpr std::uint32_t cell = 3;
 constexpr std::uint32_t context = 7;
 
 struct Case {
@@ -24,8 +24,11 @@ struct Case {
 
 Case heads_case(ElementType type, std::uint32_t columns, std::uint32_t heads, std::uint32_t kv_heads,
                 std::uint32_t size, bool half_cache) {
-    return {
-        type, Epilogue::heads, (heads + 2 * kv_heads) * size, columns, {heads, kv_heads, size, context, half_cache}};
+    return {type,
+            Epilogue::heads,
+            (heads + 2 * kv_heads) * size,
+            columns,
+            {heads, kv_heads, size, context, half_cache ? llm::CacheFormat::f16 : llm::CacheFormat::f32}};
 }
 
 void check_store(const Device& device, llm::Launcher& launcher, llm::Projection projection, const Doubles& product) {
@@ -52,7 +55,7 @@ void check_hidden(const Device& device, llm::Launcher& launcher, llm::Projection
         if (projection.epilogue == Epilogue::gelu) {
             hidden.push_back(gelu(product[row]));
         } else if (row % 2 == 1) {
-            hidden.push_back(silu(product[row - 1]) * product[row]);
+            hidden.push_back((projection.epilogue == Epilogue::geglu ? gelu : silu)(product[row - 1]) * product[row]);
         }
     }
     projection.output = activation_buffer(device, hidden.size());
@@ -69,7 +72,8 @@ void check_heads(const Device& device, llm::Launcher& launcher, llm::Projection 
     must(project(launcher, projection));
 
     Doubles queries(projection.output.size());
-    Doubles cache(layout.cache_elements());
+    const bool is_half = layout.format == llm::CacheFormat::f16;
+    Doubles cache(layout.cache_floats() * (is_half ? 2 : 1));
     for (std::uint32_t row = 0; row < product.size(); row += 2) {
         const std::uint32_t head = row / layout.size;
         const std::uint32_t element = row % layout.size;
@@ -78,18 +82,18 @@ void check_heads(const Device& device, llm::Launcher& launcher, llm::Projection 
         const double sine = is_value ? 0 : table[position * layout.size + element + 1];
         double* pair = head < layout.heads
                            ? &queries[head * layout.stride() + element]
-                           : &cache[((head - layout.heads) * context + position) * layout.stride() + element];
+                           : &cache[((head - layout.heads) * context + cell) * layout.stride() + element];
         pair[0] = product[row] * cosine - product[row + 1] * sine;
         pair[1] = product[row] * sine + product[row + 1] * cosine;
     }
     CHECK(relative_error(must(projection.output.read()), queries) < tolerance);
     std::vector<float> stored = must(projection.state.read());
-    if (layout.half_cache) {
+    if (is_half) {
         std::vector<half> halves(2 * stored.size());
         std::memcpy(static_cast<void*>(halves.data()), stored.data(), stored.size() * sizeof(float));
         stored.assign(halves.begin(), halves.end());
     }
-    CHECK(relative_error(stored, cache) < (layout.half_cache ? 0x1p-11 : tolerance));
+    CHECK(relative_error(stored, cache) < (is_half ? 0x1p-11 : tolerance));
 }
 
 void check(const Device& device, const Case& test) {
@@ -97,12 +101,8 @@ void check(const Device& device, const Case& test) {
     std::vector<std::shared_ptr<const void>> storage;
     const llm::Tensor weights = random_tensor(storage, test.type, test.rows, test.columns);
     const std::optional bias = random_tensor(storage, ElementType::f32, 1, test.rows);
-    const auto rows = llm::rows_of(weights, bias);
-    llm::Arena arena(device.info().max_buffer_bytes);
-    llm::Packer packer(device.stream(), arena, device.info().max_view_bytes);
-    must(packer.add_linear(rows));
-    must(arena.allocate(device));
-    const llm::Linear linear = must(packer.add_linear(rows));
+    const llm::Linear linear =
+        packed_on(device, [&](llm::Packer& packer) { return packer.add_linear(llm::rows_of(weights, bias)); });
 
     const auto input = normal_values(test.columns, 1, 3);
     const EncodedActivations encoded = encode_activations(input);
@@ -114,13 +114,14 @@ void check(const Device& device, const Case& test) {
         product[row] = product[row] / (epsilon ? std::sqrt(mean_square + *epsilon) : 1) + offsets[row];
     }
 
-    const llm::Projection projection{.matrix = linear.matrix,
-                                     .input = must(device.upload(encoded.memory)),
-                                     .rms_epsilon = epsilon,
-                                     .bias = linear.bias,
-                                     .epilogue = test.epilogue,
-                                     .progress = must(device.upload(std::vector{llm::Progress{position}})),
-                                     .heads = test.heads};
+    const llm::Projection projection{
+        .matrix = linear.matrix,
+        .input = must(device.upload(encoded.memory)),
+        .rms_epsilon = epsilon,
+        .bias = linear.bias,
+        .epilogue = test.epilogue,
+        .progress = must(device.upload(std::vector{llm::Progress{.position = position, .cell = cell}})),
+        .heads = test.heads};
     for (const llm::Schedule schedule : schedules_of(device)) {
         CAPTURE(schedule);
         llm::Launcher launcher = launcher_for(device, schedule);
@@ -129,6 +130,7 @@ void check(const Device& device, const Case& test) {
             case Epilogue::heads: check_heads(device, launcher, projection, product); break;
             case Epilogue::residual: check_residual(device, launcher, projection, product); break;
             case Epilogue::gelu:
+            case Epilogue::geglu:
             case Epilogue::swiglu: check_hidden(device, launcher, projection, product); break;
         }
     }
@@ -138,7 +140,7 @@ void check(const Device& device, const Case& test) {
 
 TEST_CASE("projections of awkward sizes match double precision", "[engine]") {
     const Device device = GENERATE(every_device());
-    const ElementType type = GENERATE(from_range(every_weight_type));
+    const ElementType type = GENERATE(from_range(main_weight_types));
     const std::uint32_t block = formats::layout_of(type).block_values;
     // The widest input is beyond what a GPU group stages in shared memory.
     for (const std::uint32_t least : {3U, 172U, 1025U, 6100U, 29'000U}) {
@@ -146,6 +148,7 @@ TEST_CASE("projections of awkward sizes match double precision", "[engine]") {
         for (const Epilogue epilogue : {Epilogue::store, Epilogue::residual, Epilogue::gelu, Epilogue::swiglu}) {
             for (const std::uint32_t rows : {14U, 50U, 344U}) check(device, {type, epilogue, rows, columns});
         }
+        check(device, {type, Epilogue::geglu, 50, columns});
         check(device, heads_case(type, columns, 6, 2, 10, true));
         check(device, heads_case(type, columns, 3, 3, 48, false));
     }
@@ -154,10 +157,18 @@ TEST_CASE("projections of awkward sizes match double precision", "[engine]") {
     check(device, {type, Epilogue::swiglu, 40'002, llm::round_up(64U, block)});
 }
 
+TEST_CASE("projections of every weight type match double precision", "[engine]") {
+    const Device device = GENERATE(every_device());
+    const ElementType type = GENERATE(from_range(every_weight_type));
+    for (const std::uint32_t least : {3U, 6100U, 29'000U}) {
+        check(device, {type, Epilogue::residual, 344, llm::round_up(least, formats::layout_of(type).block_values)});
+    }
+}
+
 TEST_CASE("projections match double precision at the shapes of Llama 2 7B and TinyLlama", "[engine]") {
     const Device device = GENERATE(every_device());
     const auto [width, hidden, kv_heads] = GENERATE(std::array{4096U, 11'008U, 32U}, std::array{2048U, 5632U, 4U});
-    const ElementType type = GENERATE(from_range(every_weight_type));
+    const ElementType type = GENERATE(from_range(main_weight_types));
     check(device, heads_case(type, width, 32, kv_heads, width / 32, true));
     check(device, {type, Epilogue::residual, width, width});
     check(device, {type, Epilogue::swiglu, 2 * hidden, width});

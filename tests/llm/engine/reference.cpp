@@ -28,12 +28,14 @@ Doubles normed(const llm::ModelConfig& config, const llm::Affine& norm, Doubles 
 }
 
 Doubles turned(const llm::ModelConfig& config, Doubles heads, std::uint32_t position) {
+    if (!config.rope) return heads;
+    const Doubles frequencies = llm::rope_frequencies(*config.rope, config.context);
     const bool adjacent = config.rope_pairing == llm::RopePairing::adjacent;
     for (std::size_t first = 0; first < heads.size(); first += config.head_size) {
-        for (std::size_t pair = 0; pair < config.rope_frequencies.size(); ++pair) {
+        for (std::size_t pair = 0; pair < frequencies.size(); ++pair) {
             double& a = heads[first + (adjacent ? 2 * pair : pair)];
             double& b = heads[first + (adjacent ? 2 * pair + 1 : pair + config.head_size / 2)];
-            const double angle = position * config.rope_frequencies[pair];
+            const double angle = position * frequencies[pair];
             std::tie(a, b) =
                 std::pair(a * std::cos(angle) - b * std::sin(angle), a * std::sin(angle) + b * std::cos(angle));
         }
@@ -58,7 +60,8 @@ void attention_block(const llm::ModelConfig& config, const llm::LayerWeights& la
         Doubles joined;
         for (std::uint32_t head = 0; head < config.heads; ++head) {
             const std::uint32_t shared = head * config.kv_heads / config.heads;
-            joined.append_range(attend_head(head_of(query, head), keys[shared], values[shared]));
+            joined.append_range(
+                attend_head(head_of(query, head), keys[shared], values[shared], config.attention_scale));
         }
         add(stream[position], apply(layer.attention_output, joined));
     }
@@ -66,11 +69,12 @@ void attention_block(const llm::ModelConfig& config, const llm::LayerWeights& la
 
 void feed_forward_block(const llm::ModelConfig& config, const llm::LayerWeights& layer, Doubles& residual) {
     const Doubles x = normed(config, layer.feed_forward_norm, residual);
-    Doubles hidden = apply(layer.up, x);
-    const Doubles gate = layer.gate ? apply(*layer.gate, x) : Doubles{};
+    const llm::FeedForward& block = layer.feed_forwards.front();
+    Doubles hidden = apply(block.up, x);
+    const Doubles gate = block.gate ? apply(*block.gate, x) : Doubles{};
     for (std::size_t i = 0; i < hidden.size(); ++i)
-        hidden[i] = layer.gate ? silu(gate[i]) * hidden[i] : gelu(hidden[i]);
-    add(residual, apply(layer.down, hidden));
+        hidden[i] = block.gate ? silu(gate[i]) * hidden[i] : gelu(hidden[i]);
+    add(residual, apply(block.down, hidden));
 }
 
 }  // namespace
@@ -95,11 +99,12 @@ double silu(double x) { return x / (1 + std::exp(-x)); }
 
 double gelu(double x) { return x / 2 * (1 + std::tanh(std::sqrt(2 / std::numbers::pi) * (x + 0.044715 * x * x * x))); }
 
-Doubles attend_head(std::span<const double> query, const std::vector<Doubles>& keys,
-                    const std::vector<Doubles>& values) {
+Doubles attend_head(std::span<const double> query, const std::vector<Doubles>& keys, const std::vector<Doubles>& values,
+                    double scale, double cap) {
     Doubles weights;
     for (const Doubles& key : keys) {
-        weights.push_back(std::inner_product(query.begin(), query.end(), key.begin(), 0.0) / std::sqrt(query.size()));
+        const double score = std::inner_product(query.begin(), query.end(), key.begin(), 0.0) * scale;
+        weights.push_back(cap != 0 ? cap * std::tanh(score / cap) : score);
     }
     const double top = std::ranges::max(weights);
     for (double& weight : weights) weight = std::exp(weight - top);

@@ -16,11 +16,11 @@ Doubles multiply(const llm::Tensor& matrix, const Doubles& x);
 double silu(double x);
 double gelu(double x);
 
-/// One head's attention: `keys[p]` and `values[p]` are position p's vectors.
-Doubles attend_head(std::span<const double> query, const std::vector<Doubles>& keys,
-                    const std::vector<Doubles>& values);
+/// One head's attention over the positions that it sees.
+Doubles attend_head(std::span<const double> query, const std::vector<Doubles>& keys, const std::vector<Doubles>& values,
+                    double scale, double cap = 0);
 
-/// The logits that follow `tokens`.
+/// The logits that follow `tokens`, for the layers of Llama and GPT-2. Other families are compared with transformers.
 Doubles reference_logits(const llm::Checkpoint& checkpoint, std::span<const std::uint32_t> tokens);
 
 /// ‖got − want‖ / ‖want‖. NaN, which fails every bound, where the sizes differ.

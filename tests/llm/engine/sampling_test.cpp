@@ -13,11 +13,19 @@ namespace {
 std::vector<std::uint32_t> draw(const Device& device, const std::vector<float>& logits, llm::Progress progress,
                                 std::uint32_t count = 1) {
     llm::Launcher launcher = llm::Launcher::for_device(device);
-    const llm::Draw draw{must(device.upload(logits)), must(device.alloc<llm::Candidate>(llm::candidate_count)),
-                         must(device.alloc<std::uint32_t>(count + 1)), must(device.upload(std::vector{progress}))};
+    const llm::Draw draw{.vocabulary = static_cast<std::uint32_t>(logits.size()),
+                         .logits = must(device.upload(logits)),
+                         .candidates = must(device.alloc<llm::Candidate>(llm::candidate_count)),
+                         .pages = must(device.alloc<std::uint32_t>(count + 1)),
+                         .tokens = must(device.alloc<std::uint32_t>(2)),
+                         .progress = must(device.upload(std::vector{progress}))};
     const Recording one = must(launcher.stream.record([&] { return sample(launcher, draw); }));
-    for (std::uint32_t i = 0; i < count; ++i) must(one.replay());
-    return must(must(draw.tokens.slice(1, count)).read());
+    const auto tokens = must(device.alloc<std::uint32_t>(count));
+    for (std::uint32_t i = 0; i < count; ++i) {
+        must(one.replay());
+        must(launcher.stream.copy(must(tokens.slice(i, 1)), must(draw.tokens.slice(llm::drawn_index(0, i), 1))));
+    }
+    return must(tokens.read());
 }
 
 }  // namespace

@@ -2,7 +2,7 @@
 
 #include "cli/process.hpp"
 #include "llm/engine/fixtures.hpp"
-#include "llm/engine/model.hpp"
+#include "llm/engine/single_text.hpp"
 #include "llm/hub/hub.hpp"
 #include "llm/tokenizer/tokenizer.hpp"
 #include "support/temporary_folder.hpp"
@@ -38,15 +38,23 @@ std::vector<T> read_values(const std::filesystem::path& path) {
     return values;
 }
 
-void check_logits(const Device& device, const std::string& model_case, double tolerance) {
-    const TemporaryFolder folder;
-    ask_oracle({"logits", model_case}, folder);
+/// The last token is taken alone, as in decoding, and those before it in batches.
+void check_logits(const Device& device, const std::filesystem::path& folder, double tolerance) {
     const auto tokens = read_values<std::uint32_t>(folder / "tokens.bin");
     const auto context = static_cast<std::uint32_t>(tokens.size());
-    llm::Model model = must(llm::Model::load(device, must(llm::open_checkpoint(folder.path())), {context}));
-    must(model.append(tokens));
-    CAPTURE(model_case);
-    CHECK(relative_error(must(model.logits()), widened(read_values<float>(folder / "logits.bin"))) < tolerance);
+    const llm::Checkpoint checkpoint = must(llm::open_checkpoint(folder));
+    const Doubles want = widened(read_values<float>(folder / "logits.bin"));
+    const auto format = device.info().kind == DeviceKind::cpu ? std::optional(llm::CacheFormat::f32) : std::nullopt;
+    for (const llm::Schedule schedule : schedules_of(device)) {
+        CAPTURE(folder.filename(), schedule);
+        auto model = must(llm::SingleText::load(
+            device, checkpoint, {.context = context, .texts = 2, .cache_format = format, .schedule = schedule}));
+        must(model.append(tokens));
+        CHECK(relative_error(must(model.logits()), want) < tolerance);
+        must(model.engine().run(
+            std::array{llm::Step{0, context - 2, tokens[context - 2]}, llm::Step{0, context - 1, tokens.back()}}, 2));
+        CHECK(relative_error(must(model.engine().logits(1)), want) < tolerance);
+    }
 }
 
 }  // namespace
@@ -54,14 +62,23 @@ void check_logits(const Device& device, const std::string& model_case, double to
 TEST_CASE("logits match transformers on random weights in TinyLlama's shape", "[transformers]") {
     const Device device = GENERATE(every_device());
     // A GPU keeps its cache in f16. The CPU takes two of the 22 layers, to spare a small machine's time and memory.
-    check_logits(device, device.info().is_software ? "tinyllama-2-layers" : "tinyllama",
-                 device.info().kind == DeviceKind::cpu ? 2e-5 : 2e-3);
+    const TemporaryFolder folder;
+    ask_oracle({"tinyllama", device.info().is_software ? "2" : "22"}, folder);
+    check_logits(device, folder.path(), device.info().kind == DeviceKind::cpu ? 2e-5 : 2e-3);
 }
 
-TEST_CASE("logits match transformers with RoPE scaling, biases, and GPT-2's layers", "[transformers]") {
+TEST_CASE("each family's logits match transformers, past its window and at scaled positions", "[transformers]") {
+    static const TemporaryFolder folder;
+    if (!std::filesystem::exists(folder / "gpt2")) ask_oracle({"families"}, folder);
     const Device device = GENERATE(every_device());
-    // transformers works out RoPE's angles in f32, which at position 600 is the largest error here.
-    check_logits(device, GENERATE("llama3-rope", "biased", "gpt2"), 1e-4);
+    std::size_t count = 0;
+    for (const auto& entry : std::filesystem::directory_iterator(folder.path())) {
+        if (!entry.is_directory()) continue;
+        // transformers works out RoPE's angles in f32, which at position 600 is the largest error here.
+        check_logits(device, entry.path(), 1e-4);
+        ++count;
+    }
+    CHECK(count == 14);
 }
 
 TEST_CASE("the demo's models give transformers' greedy tokens on the CPU", "[transformers]") {
@@ -74,9 +91,9 @@ TEST_CASE("the demo's models give transformers' greedy tokens on the CPU", "[tra
 
     const Tokens prompt = must(must(llm::open_tokenizer(*path))->encode(text));
     CHECK(prompt == read_values<std::uint32_t>(folder / "tokens.bin"));
-    llm::Model model = must(llm::Model::load(must(Device::open("cpu")), must(llm::open_checkpoint(*path)), {128}));
+    auto model = must(llm::SingleText::load(must(Device::open("cpu")), must(llm::open_checkpoint(*path)), {128}));
     must(model.append(prompt));
-    must(model.generate(64, {}, [](std::uint32_t) { return true; }));
+    must(model.generate(64));
     const Tokens generated(std::from_range, model.tokens().subspan(prompt.size()));
     CHECK(generated == read_values<std::uint32_t>(folder / "greedy.bin"));
 }

@@ -23,23 +23,24 @@ struct PlainInput {
     static PlainInput at(const Word4* words, ActivationLayout /*layout*/) { return {words}; }
 };
 
-/// A vector rounded to 8 bits, as quantised weights read it.
+/// A vector rounded to 8 bits, as quantised weights read it. Those with offsets read its sums too.
+template <bool WithSums>
 struct RoundedInput {
     const Word4* blocks;
-    const Float2* scales;  ///< Of two blocks.
+    const Float2 *scales, *sums;  ///< Of two blocks.
 
     static constexpr std::uint32_t first(ActivationLayout /*layout*/) { return 0; }
-    static constexpr std::uint32_t last(ActivationLayout layout) { return layout.squares(); }
+    static constexpr std::uint32_t last(ActivationLayout layout) { return WithSums ? layout.squares() : layout.sums(); }
     static RoundedInput at(const Word4* words, ActivationLayout layout) {
-        return {words, reinterpret_cast<const Float2*>(words + layout.blocks)};
+        return {words, reinterpret_cast<const Float2*>(words + layout.scales() / 4),
+                reinterpret_cast<const Float2*>(words + layout.sums() / 4)};
     }
 
     /// The dot product of blocks `2 * pair` and `2 * pair + 1` with 32 signed bytes, each half under its own factor.
-    [[nodiscard]] float dot(std::uint32_t pair, Word4 low, Word4 high, float low_factor = 1,
-                            float high_factor = 1) const {
+    [[nodiscard]] float dot(std::uint32_t pair, Word4 low, Word4 high, Float2 factors) const {
         const Float2 scale = scales[pair];
-        return static_cast<float>(dot_block(blocks[2 * pair], low)) * (scale[0] * low_factor) +
-               static_cast<float>(dot_block(blocks[2 * pair + 1], high)) * (scale[1] * high_factor);
+        return static_cast<float>(dot_block(blocks[2 * pair], low)) * (scale[0] * factors[0]) +
+               static_cast<float>(dot_block(blocks[2 * pair + 1], high)) * (scale[1] * factors[1]);
     }
 
 private:
@@ -49,10 +50,11 @@ private:
 };
 
 /// The largest magnitude of a block. Comparing bits keeps a NaN, which then reaches the logits and is reported.
-inline float largest_magnitude(const float* block) {
+template <std::uint32_t Count = block_values>
+float largest_magnitude(const float* block) {
     std::uint32_t top = std::bit_cast<std::uint32_t>(1e-30F);
     LW_UNROLL
-    for (std::uint32_t i = 0; i < block_values; ++i) {
+    for (std::uint32_t i = 0; i < Count; ++i) {
         top = std::max(top, std::bit_cast<std::uint32_t>(block[i]) & 0x7FFF'FFFFU);
     }
     return std::bit_cast<float>(top);
@@ -67,6 +69,12 @@ inline std::uint32_t round_to_bytes(const float* values, float factor) {
         word |= (std::bit_cast<std::uint32_t>(values[i] * factor + integer_in_low_bits) & 0xFFU) << 8 * i;
     }
     return word;
+}
+
+/// Vector number `index` of a batch whose vectors have `width` values.
+inline Unchecked<float> activations_of(Slice<float> batch, std::uint32_t width, std::uint32_t index) {
+    const std::uint32_t floats = ActivationLayout::for_values(width).floats();
+    return batch.slice(index * floats, floats).unchecked();
 }
 
 /// One thread's element of a vector that its group writes.
@@ -96,8 +104,10 @@ void publish(Group<Threads> group, Unchecked<float> out, std::uint32_t first, st
     const float scale = largest_magnitude(&values[block * block_values]) * (1.F / 127);
     out[first / 4 + word] = std::bit_cast<float>(round_to_bytes(&values[word * 4], fast_reciprocal(scale)));
     const float square = tree_sum<block_values>(&squares[block * block_values]);
+    const float sum = tree_sum<block_values>(&values[block * block_values]);
     if (word % 4 == 0) {
         out[layout.scales() + first / block_values + block] = scale;
+        out[layout.sums() + first / block_values + block] = sum;
         out[layout.squares() + first / block_values + block] = square;
     }
 }

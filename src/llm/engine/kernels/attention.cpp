@@ -2,25 +2,26 @@
 
 #include "llm/engine/kernels/attention_cpu.hpp"
 #include "llm/engine/kernels/attention_gpu.hpp"
+#include "llm/engine/kernels/own_element.hpp"
 
 #include <cmath>
 #include <numbers>
+#include <utility>
 
 namespace lanewise::llm {
 namespace {
 
-constexpr std::uint32_t merge_threads = 64;
-
-/// Joins each head's shares into activations, one thread an element.
-void merge_shares(Group<merge_threads> group, HeadLayout layout, std::uint32_t splits, Slice<const float> shares,
+/// Joins each head's shares into activations.
+void merge_shares(Group<OwnElement::threads> group, HeadLayout layout, std::uint32_t splits, Slice<const float> shares,
                   Slice<float> output) {
     allow_next_launch();
-    const std::uint32_t head = group.global_id() / layout.size;
-    const std::uint32_t element = group.global_id() % layout.size;
+    const auto place = OwnElement::of(group, layout.heads * layout.size);
+    const std::uint32_t head = place.index() / layout.size;
+    const std::uint32_t element = place.column % layout.size;
     wait_for_previous_launch();
 
     float value = 0;
-    if (head < layout.heads) {
+    if (place.exists()) {
         std::array<gpu::HeadShare, attention_splits> parts;
         float top = std::numeric_limits<float>::lowest();
         LW_UNROLL
@@ -39,40 +40,47 @@ void merge_shares(Group<merge_threads> group, HeadLayout layout, std::uint32_t s
         }
         value *= fast_reciprocal(weights);
     }
-    publish<merge_threads>(group, output.unchecked(), group.id() * merge_threads, merge_threads,
-                           {group.local_id(), value});
+    place.publish(group, output, value);
 }
 
-template <class Number>
+template <class Cache>
 Result<void> attend_with(Launcher& launcher, const Attention& attention) {
     const HeadLayout& layout = attention.layout;
-    const float scale = std::numbers::log2e_v<float> / std::sqrt(static_cast<float>(layout.size));
+    const std::uint32_t heads = attention.count * layout.heads;
+    Scoring scoring = attention.scoring;
+    scoring.scale *= std::numbers::log2e_v<float>;
+    scoring.cap *= std::numbers::log2e_v<float>;
     std::uint32_t splits = 1;
     if (launcher.schedule == Schedule::cpu) {
-        LW_TRY(launcher.stream.launch(Groups<1>{layout.heads}, kernel<cpu::attention<Number>>, layout, scale,
-                                      attention.queries, attention.cache, attention.progress, attention.shares));
+        LW_TRY(launcher.stream.launch(Groups<1>{heads}, kernel<cpu::attention<Cache>>, layout, scoring,
+                                      attention.queries, attention.cache, attention.pages, attention.progress,
+                                      attention.shares));
     } else {
         splits = attention.is_long ? attention_splits : 1;
-        const bool finishes = splits == 1 && layout.size % block_values == 0;
-        const auto launch = [&](auto heads) {
-            return launcher.stream.launch(Groups<gpu::attention_threads>{layout.heads * splits}, heads, layout, scale,
-                                          splits, finishes, attention.queries, attention.cache, attention.progress,
-                                          finishes ? attention.output : attention.shares);
+        const gpu::AttentionPlan plan{splits, splits == 1 && layout.size % block_values == 0, attention.is_alone};
+        const auto launch = [&](auto own_kernel) {
+            return launcher.stream.launch(Groups<gpu::attention_threads>{heads * splits}, own_kernel, layout, scoring,
+                                          plan, attention.queries, attention.cache, attention.pages, attention.progress,
+                                          plan.finishes ? attention.output : attention.shares);
         };
-        LW_TRY(layout.size <= 64    ? launch(kernel<gpu::attention<Number, 64>>)
-               : layout.size <= 128 ? launch(kernel<gpu::attention<Number, 128>>)
-                                    : launch(kernel<gpu::attention<Number, max_head_size>>));
-        if (finishes) return {};
+        LW_TRY(layout.size <= 64    ? launch(kernel<gpu::attention<Cache, 64>>)
+               : layout.size <= 128 ? launch(kernel<gpu::attention<Cache, 128>>)
+                                    : launch(kernel<gpu::attention<Cache, max_head_size>>));
+        if (plan.finishes) return {};
     }
-    return launcher.stream.launch(Groups<merge_threads>{divide_up(layout.heads * layout.size, merge_threads)},
-                                  kernel<merge_shares>, layout, splits, attention.shares, attention.output);
+    return launcher.stream.launch(OwnElement::grid(attention.count, layout.heads * layout.size), kernel<merge_shares>,
+                                  layout, splits, attention.shares, attention.output);
 }
 
 }  // namespace
 
 Result<void> attend(Launcher& launcher, const Attention& attention) {
-    return attention.layout.half_cache ? attend_with<half>(launcher, attention)
-                                       : attend_with<float>(launcher, attention);
+    switch (attention.layout.format) {
+        case CacheFormat::f32: return attend_with<PlainCache<float>>(launcher, attention);
+        case CacheFormat::f16: return attend_with<PlainCache<half>>(launcher, attention);
+        case CacheFormat::q8: return attend_with<ByteCache>(launcher, attention);
+    }
+    std::unreachable();
 }
 
 }  // namespace lanewise::llm

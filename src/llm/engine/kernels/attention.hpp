@@ -1,5 +1,5 @@
 #pragma once
-// Attention of one position's queries over the cache, that position included.
+// Attention of each token's queries over its own text in the cache, that token included.
 
 #include <lanewise/lanewise.hpp>
 
@@ -18,13 +18,28 @@ inline constexpr std::uint32_t long_context = 256;
 /// The floats of one group's share of a head: its weighted sum of values, its top score and its sum of weights.
 constexpr std::uint32_t share_floats(const HeadLayout& layout) { return layout.stride() + 2; }
 
+struct Scoring {
+    float scale = 1;
+    float cap = 0;             ///< 0 is none.
+    std::uint32_t window = 0;  ///< 0 is none.
+
+    /// The first position that a token sees.
+    [[nodiscard]] std::uint32_t oldest(std::uint32_t position) const {
+        return window != 0 && position >= window ? position + 1 - window : 0;
+    }
+};
+
 struct Attention {
     HeadLayout layout;
+    Scoring scoring;
+    std::uint32_t count = 1;  ///< Of tokens.
     BufferSlice<float> queries, cache;
+    BufferSlice<std::uint32_t> pages;
     BufferSlice<Progress> progress;
-    BufferSlice<float> shares;  ///< Scratch: `heads * attention_splits * share_floats`.
+    BufferSlice<float> shares;  ///< Scratch: `share_floats` for each head of each token, or of each split if long.
     BufferSlice<float> output;  ///< Activations.
     bool is_long = false;       ///< A matter of speed alone: either form is right at any position.
+    bool is_alone = false;      ///< The pass has one token, so earlier passes wrote all the positions before it.
 };
 
 Result<void> attend(Launcher& launcher, const Attention& attention);

@@ -4,8 +4,9 @@
 
 #include <lanewise/lanewise.hpp>
 
-#include "llm/engine/kernels/activations.hpp"
 #include "llm/engine/kernels/attention.hpp"
+#include "llm/engine/kernels/cache_format.hpp"
+#include "llm/engine/kernels/nonlinear.hpp"
 
 #include <algorithm>
 #include <array>
@@ -17,35 +18,54 @@ namespace lanewise::llm::gpu {
 inline constexpr std::uint32_t attention_threads = 256;
 inline constexpr std::uint32_t team_lanes = 8;
 inline constexpr std::uint32_t teams = attention_threads / team_lanes;
+static_assert(teams == page_cells, "the teams take a page at a time");
+
+using Plain = PlainCache<float>;
 
 /// A lane's part of a head: chunks `lane`, `lane + team_lanes`, ...
-template <class Number, std::uint32_t HeadCapacity>
-using HeadPart = std::array<Vec<Number, chunk_values>, HeadCapacity / chunk_values / team_lanes>;
+template <class Cache, std::uint32_t HeadCapacity>
+using HeadPart = std::array<typename Cache::Chunk, HeadCapacity / chunk_values / team_lanes>;
 
-template <std::uint32_t HeadCapacity, class Number>
-void load_part(HeadPart<Number, HeadCapacity>& part, const Number* head, std::uint32_t stride, std::uint32_t lane) {
+template <class Cache, std::uint32_t HeadCapacity>
+void load_part(HeadPart<Cache, HeadCapacity>& part, const float* head, std::uint32_t stride, std::uint32_t lane) {
     LW_UNROLL
     for (std::uint32_t i = 0, chunk = lane; i < part.size(); ++i, chunk += team_lanes) {
-        if (chunk * chunk_values < stride) part[i] = reinterpret_cast<const Vec<Number, chunk_values>*>(head)[chunk];
+        if (chunk * chunk_values < stride) Cache::load(part[i], head, stride, chunk);
     }
 }
 
+/// Where a key-value head of one text lies.
+struct CachedHead {
+    const float* cache;
+    const std::uint32_t* pages;
+    std::uint32_t kv_head;
+};
+
 /// The keys and values that a team holds in registers: positions `first`, `first + teams`, ...
-template <class Number, std::uint32_t HeadCapacity>
+template <class Cache, std::uint32_t HeadCapacity>
 struct CacheBatch {
-    using Part = HeadPart<Number, HeadCapacity>;
+    using Part = HeadPart<Cache, HeadCapacity>;
     static constexpr std::uint32_t size = std::clamp<std::uint32_t>(128 / sizeof(Part), 1, 4);
     std::array<Part, size> keys{}, values{};
 
     /// Loads those of its positions that lie from `from` up to `to`.
-    void load(const HeadLayout& layout, const Number* cache, std::uint32_t kv_head, std::uint32_t lane,
-              std::uint32_t first, std::uint32_t from, std::uint32_t to) {
+    void load(const HeadLayout& layout, CachedHead head, std::uint32_t lane, std::uint32_t first, std::uint32_t from,
+              std::uint32_t to) {
+        // All pages are asked for before any is needed, so that their latencies overlap.
+        std::array<std::uint32_t, size> pages{};
+        LW_UNROLL
+        for (std::uint32_t i = 0; i < size; ++i) {
+            if (first + i * teams < to) pages[i] = head.pages[first / page_cells + i];
+        }
         LW_UNROLL
         for (std::uint32_t i = 0, position = first; i < size; ++i, position += teams) {
             if (position < from || position >= to) continue;
-            load_part<HeadCapacity>(keys[i], cache + layout.cache_offset(kv_head, position), layout.stride(), lane);
-            load_part<HeadCapacity>(values[i], cache + layout.cache_offset(layout.kv_heads + kv_head, position),
-                                    layout.stride(), lane);
+            const std::uint32_t cell = pages[i] * page_cells + first % page_cells;
+            load_part<Cache, HeadCapacity>(keys[i], head.cache + layout.cache_offset(head.kv_head, cell),
+                                           layout.stride(), lane);
+            load_part<Cache, HeadCapacity>(values[i],
+                                           head.cache + layout.cache_offset(layout.kv_heads + head.kv_head, cell),
+                                           layout.stride(), lane);
         }
     }
 };
@@ -56,7 +76,7 @@ struct RunningSoftmax {
     static constexpr std::uint32_t lane_values = HeadCapacity / team_lanes;
     float top = std::numeric_limits<float>::lowest();
     float weights = 0;
-    HeadPart<float, HeadCapacity> sum{};
+    HeadPart<Plain, HeadCapacity> sum{};
 
     static decltype(auto) at(auto& part, std::uint32_t i) { return part[i / chunk_values][i % chunk_values]; }
 
@@ -68,10 +88,10 @@ struct RunningSoftmax {
         for (std::uint32_t i = 0; i < lane_values; ++i) at(sum, i) *= factor;
     }
 
-    /// Takes in the batch's positions below `end`.
+    /// Takes in the batch's positions from `oldest` up to `end`.
     template <class Batch>
-    void add(Subgroup subgroup, const HeadPart<float, HeadCapacity>& query, float scale, const Batch& batch,
-             std::uint32_t first, std::uint32_t end) {
+    void add(Subgroup subgroup, const HeadPart<Plain, HeadCapacity>& query, Scoring scoring, const Batch& batch,
+             std::uint32_t first, std::uint32_t oldest, std::uint32_t end) {
         std::array<float, Batch::size> scores{};
         LW_UNROLL
         for (std::uint32_t k = 0; k < Batch::size; ++k) {
@@ -83,10 +103,17 @@ struct RunningSoftmax {
             LW_UNROLL
             for (float& score : scores) score += subgroup.shuffle_xor(score, mask);
         }
+        LW_UNROLL
+        for (float& score : scores) score *= scoring.scale;
+        if (scoring.cap != 0) {
+            LW_UNROLL
+            for (float& score : scores) score = soft_cap(score, scoring.cap);
+        }
         float new_top = top;
         LW_UNROLL
         for (std::uint32_t k = 0; k < Batch::size; ++k) {
-            scores[k] = first + k * teams < end ? scores[k] * scale : -std::numeric_limits<float>::infinity();
+            const std::uint32_t position = first + k * teams;
+            scores[k] = position >= oldest && position < end ? scores[k] : -std::numeric_limits<float>::infinity();
             new_top = std::fmax(new_top, scores[k]);
         }
         raise_top(new_top);
@@ -144,46 +171,58 @@ HeadShare merge_teams(Group<attention_threads> group, RunningSoftmax<HeadCapacit
     return share;
 }
 
-/// Group `head * splits + split` takes its share of a head's positions. `output` gets the finished heads as
-/// activations if `finishes`, which needs one split and heads of whole blocks, and otherwise the groups' shares.
-template <class Number, std::uint32_t HeadCapacity>
-void attention(Group<attention_threads> group, HeadLayout layout, float scale, std::uint32_t splits, bool finishes,
-               Slice<const float> queries, Slice<const float> cache_floats, Slice<const Progress> progress,
-               Slice<float> output) {
+struct AttentionPlan {
+    std::uint32_t splits;
+    /// The output is the finished heads as activations, which needs one split and heads of whole blocks. Otherwise it
+    /// is the groups' shares.
+    bool finishes;
+    bool is_alone;
+};
+
+/// Group `(token * heads + head) * splits + split` takes its share of a head's positions.
+template <class Cache, std::uint32_t HeadCapacity>
+void attention(Group<attention_threads> group, HeadLayout layout, Scoring scoring, AttentionPlan plan,
+               Slice<const float> queries, Slice<const float> cache, Slice<const std::uint32_t> pages,
+               Slice<const Progress> progress, Slice<float> output) {
     launch_bounds<2>();
     allow_next_launch();
+    layout.format = Cache::format;
     const std::uint32_t thread = group.local_id();
     const std::uint32_t team = thread / team_lanes;
     const std::uint32_t lane = thread % team_lanes;
-    const std::uint32_t head = group.id() / splits;
-    const std::uint32_t kv_head = head / (layout.heads / layout.kv_heads);
-    const std::uint32_t position = progress.unchecked()[0].position;
-    const std::uint32_t share = round_up(divide_up(position + 1, splits), teams);
-    const std::uint32_t begin = group.id() % splits * share;
+    const std::uint32_t token = group.id() / plan.splits / layout.heads;
+    const std::uint32_t head = group.id() / plan.splits % layout.heads;
+    const std::uint32_t position = progress.unchecked()[token].position;
+    const CachedHead cached{cache.unchecked().data(), &pages.unchecked()[progress.unchecked()[token].pages],
+                            head / (layout.heads / layout.kv_heads)};
+    const std::uint32_t oldest = scoring.oldest(position);
+    const std::uint32_t base = oldest / teams * teams;
+    const std::uint32_t share = round_up(divide_up(position + 1 - base, plan.splits), teams);
+    const std::uint32_t begin = base + group.id() % plan.splits * share;
     const std::uint32_t end = std::min(begin + share, position + 1);
-    const auto* cache = reinterpret_cast<const Number*>(cache_floats.unchecked().data());
 
-    // Earlier positions were written by earlier passes; only the newest has to wait.
-    CacheBatch<Number, HeadCapacity> batch;
-    std::uint32_t loaded = std::min({end, position, begin + batch.size * teams});
-    batch.load(layout, cache, kv_head, lane, begin + team, begin, loaded);
+    // What earlier passes wrote need not wait.
+    CacheBatch<Cache, HeadCapacity> batch;
+    const std::uint32_t loaded = plan.is_alone ? std::min({end, position, begin + batch.size * teams}) : 0;
+    batch.load(layout, cached, lane, begin + team, oldest, loaded);
     wait_for_previous_launch();
 
-    HeadPart<float, HeadCapacity> query{};
-    load_part<HeadCapacity>(query, &queries.unchecked()[head * layout.stride()], layout.stride(), lane);
+    HeadPart<Plain, HeadCapacity> query{};
+    load_part<Plain, HeadCapacity>(query, &queries.unchecked()[group.id() / plan.splits * layout.stride()],
+                                   layout.stride(), lane);
     RunningSoftmax<HeadCapacity> softmax;
     LW_UNROLL_BY(1)
     for (std::uint32_t first = begin; first < end; first += batch.size * teams) {
-        batch.load(layout, cache, kv_head, lane, first + team, loaded, end);
-        softmax.add(group.subgroup(), query, scale, batch, first + team, end);
+        batch.load(layout, cached, lane, first + team, std::max(loaded, oldest), end);
+        softmax.add(group.subgroup(), query, scoring, batch, first + team, oldest, end);
     }
 
     // WebGPU promises only 16 KiB of shared memory.
     const HeadShare merged = target::has(target::Feature::wgsl) ? merge_teams<64>(group, softmax)
                                                                 : merge_teams<HeadCapacity>(group, softmax);
-    if (finishes) {
-        publish<HeadCapacity>(group, output.unchecked(), head * layout.size, layout.size,
-                              {thread, merged.element * fast_reciprocal(merged.weights)});
+    if (plan.finishes) {
+        publish<HeadCapacity>(group, activations_of(output, layout.heads * layout.size, token), head * layout.size,
+                              layout.size, {thread, merged.element * fast_reciprocal(merged.weights)});
     } else if (thread < layout.size) {
         float* own = &output.unchecked()[group.id() * share_floats(layout)];
         own[thread] = merged.element;

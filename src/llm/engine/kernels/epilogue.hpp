@@ -6,21 +6,13 @@
 #include <lanewise/numeric.hpp>
 
 #include "llm/engine/kernels/activations.hpp"
+#include "llm/engine/kernels/nonlinear.hpp"
 #include "llm/engine/kernels/projection.hpp"
 
 #include <bit>
 #include <cstdint>
-#include <numbers>
 
 namespace lanewise::llm {
-
-inline float sigmoid(float x) { return fast_reciprocal(1 + fast_exp2(-std::numbers::log2e_v<float> * x)); }
-
-/// The tanh approximation, by way of (1 + tanh u) / 2 = sigmoid(2u).
-inline float gelu(float x) {
-    constexpr float twice_root_of_2_over_pi = 2 * std::numbers::sqrt2_v<float> * std::numbers::inv_sqrtpi_v<float>;
-    return x * sigmoid(twice_root_of_2_over_pi * (x + 0.044715F * x * x * x));
-}
 
 /// What an RMS norm multiplies its input by. It commutes with the product, so it is applied after it.
 inline float rms_factor(const ProjectionShape& shape, float sum_of_squares) {
@@ -57,8 +49,9 @@ inline RowOperands constant_operands(const ProjectionShape& shape, const Epilogu
             operands.first = memory.table[position * layout.size + element];
             operands.second = memory.table[position * layout.size + element + 1];
         }
-        operands.destination = element + (head < layout.heads ? head * layout.stride()
-                                                              : layout.cache_offset(head - layout.heads, position));
+        operands.destination = head < layout.heads ? head * layout.stride() + element
+                                                   : layout.cache_offset(head - layout.heads, memory.progress[0].cell) +
+                                                         (layout.format == CacheFormat::f16 ? element / 2 : element);
     }
     return operands;
 }
@@ -77,8 +70,8 @@ inline void store_head_pair(const ProjectionShape& shape, const EpilogueMemory& 
     if (shape.first_head * layout.size + row < layout.heads * layout.size) {
         memory.output[operands.destination] = x;
         memory.output[operands.destination + 1] = y;
-    } else if (layout.half_cache) {
-        memory.state[operands.destination / 2] = std::bit_cast<float>(Vec<half, 2>{x, y});
+    } else if (layout.format == CacheFormat::f16) {
+        memory.state[operands.destination] = std::bit_cast<float>(Vec<half, 2>{x, y});
     } else {
         memory.state[operands.destination] = x;
         memory.state[operands.destination + 1] = y;
@@ -110,7 +103,9 @@ void finish_rows(Group<Threads> group, const ProjectionShape& shape, const Epilo
             break;
         case Epilogue::gelu: element.value = gelu(value); break;
         case Epilogue::swiglu:
-            element = {thread % 2 == 0 ? thread / 2 : Capacity, value * sigmoid(value) * neighbour};
+        case Epilogue::geglu:
+            element = {thread % 2 == 0 ? thread / 2 : Capacity,
+                       (shape.epilogue == Epilogue::swiglu ? silu(value) : gelu(value)) * neighbour};
             first /= 2;
             count /= 2;
             break;

@@ -25,13 +25,32 @@ inline bool on_nvidia() { return target::has(target::Feature::ptx); }
 template <class T>
 T load_once(const T& value) {
     if (!on_nvidia()) return value;
-    if constexpr (sizeof(T) == 2) {
+    if constexpr (sizeof(T) == 1) {
+        return static_cast<T>(ptx<"ld.global.cs.u8 %0, [%1];", std::uint32_t>(&value));
+    } else if constexpr (sizeof(T) == 2) {
         return ptx<"ld.global.cs.b16 %0, [%1];", T>(&value);
+    } else if constexpr (sizeof(T) == 4) {
+        return std::bit_cast<T>(ptx<"ld.global.cs.b32 %0, [%1];", std::uint32_t>(&value));
     } else if constexpr (sizeof(T) == 8) {
         return std::bit_cast<T>(ptx<"ld.global.cs.v2.b32 {%0, %1}, [%2];", Word2>(&value));
     } else {
         return std::bit_cast<T>(ptx<"ld.global.cs.v4.b32 {%0, %1, %2, %3}, [%4];", Word4>(&value));
     }
+}
+
+/// The lowest byte of `word`, in two's complement.
+inline float signed_byte(std::uint32_t word) { return static_cast<std::int8_t>(word); }
+
+/// Byte `i` of the result is the byte of `low` (0 to 3) or `high` (4 to 7) that nibble `i` of `selector` names.
+inline std::uint32_t select_bytes(std::uint32_t low, std::uint32_t high, std::uint32_t selector) {
+    if (on_nvidia()) return pure_ptx<"prmt.b32 %0, %1, %2, %3;", std::uint32_t>(low, high, selector);
+    std::uint32_t word = 0;
+    LW_UNROLL
+    for (std::uint32_t i = 0; i < 4; ++i) {
+        const std::uint32_t choice = selector >> 4 * i;
+        word |= (((choice & 4) == 0 ? low : high) >> choice % 4 * 8 & 0xFFU) << 8 * i;
+    }
+    return word;
 }
 
 /// Within 2 ulp; results too small to be normal become zero.

@@ -18,13 +18,15 @@ struct Launcher {
     Stream stream;
     Schedule schedule;
     std::uint32_t compute_units;
+    /// The `cpu` device has the GPUs' kernels for one token, to test them, but not those for a batch.
+    bool has_gpu_kernels = true;
 
     static Launcher for_device(const Device& device) {
         const DeviceInfo& info = device.info();
         const Schedule schedule = info.kind == DeviceKind::cuda     ? Schedule::cuda
                                   : info.kind == DeviceKind::webgpu ? Schedule::webgpu
                                                                     : Schedule::cpu;
-        return {device.stream(), schedule, info.compute_units};
+        return {device.stream(), schedule, info.compute_units, info.kind != DeviceKind::cpu};
     }
 };
 

@@ -13,6 +13,13 @@ namespace lanewise::llm::cpu {
 inline constexpr std::uint32_t max_tiles = 2;
 inline constexpr std::uint32_t threads = max_tiles * tile_rows;
 
+inline float sum_of_squares(const float* activations, ActivationLayout layout) {
+    const auto* fours = reinterpret_cast<const FloatLanes<4>*>(activations + layout.squares());
+    FloatLanes<4> sums = 0;
+    for (std::uint32_t i = 0; i < layout.blocks / 4; ++i) sums += fours[i];
+    return (sums[0] + sums[2]) + (sums[1] + sums[3]);
+}
+
 template <WeightType W>
 void tile_products(const typename W::Strip* tile, std::uint32_t strips, typename W::Input input, float* products) {
     typename W::Sum sums[tile_rows] = {};
@@ -45,9 +52,7 @@ void matvec(Group<threads> group, ProjectionShape shape, Slice<const float> weig
             tile_products<W>(strips + std::size_t{first_tile + tile} * shape.strips, shape.strips, input,
                              &products[tile * tile_rows]);
         }
-        float squares = 0;
-        for (std::uint32_t i = 0; i < layout.blocks; i += 4) squares += tree_sum<4>(&floats[layout.squares() + i]);
-        factor[0] = shape.rms_epsilon ? rms_factor(shape, squares) : 1;
+        factor[0] = shape.rms_epsilon ? rms_factor(shape, sum_of_squares(floats.data(), layout)) : 1;
     }
     group.barrier();
 

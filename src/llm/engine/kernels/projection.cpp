@@ -21,8 +21,9 @@ std::uint32_t group_count(const Launcher& launcher, std::uint32_t units, std::ui
 
 template <WeightType W>
 Result<void> project_shard(Launcher& launcher, const Projection& projection, const MatrixShard& shard) {
-    // A group makes whole blocks of output, and SwiGLU needs two tiles for one.
-    const std::uint32_t unit_tiles = projection.epilogue == Epilogue::swiglu ? 2 : 1;
+    // A group makes whole blocks of output, and a gate needs two tiles for one.
+    const std::uint32_t unit_tiles =
+        projection.epilogue == Epilogue::swiglu || projection.epilogue == Epilogue::geglu ? 2 : 1;
     const std::uint32_t units = divide_up(shard.rows, tile_rows * unit_tiles);
     const std::uint32_t groups = group_count(launcher, units, unit_tiles);
     const ProjectionShape shape{

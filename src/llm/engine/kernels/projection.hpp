@@ -14,10 +14,12 @@ namespace lanewise::llm {
 
 enum class Epilogue : std::uint32_t {
     store,  ///< `output` gets the product as plain floats.
-    heads,  ///< Pairs are turned by the (cosine, sine) pairs in `table`; `output` gets queries, `state` is the cache.
+    heads,  ///< Pairs are turned by the (cosine, sine) pairs in `table`; `output` gets queries, `state` is the cache,
+            ///< of f32 or f16.
     residual,  ///< The product is added to `state`; `output` gets the sum as activations, under the gains in `table`.
     gelu,      ///< `output` gets activations.
     swiglu,    ///< Rows alternate between gate and up; `output` gets activations, half as many as rows.
+    geglu,     ///< Likewise.
 };
 
 struct Projection {

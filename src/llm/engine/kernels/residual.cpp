@@ -1,7 +1,7 @@
 #include "llm/engine/kernels/residual.hpp"
 
-#include "llm/engine/kernels/activations.hpp"
 #include "llm/engine/kernels/group_reduce.hpp"
+#include "llm/engine/kernels/own_element.hpp"
 #include "llm/engine/weights/weight_type.hpp"
 
 #include <algorithm>
@@ -10,82 +10,111 @@
 namespace lanewise::llm {
 namespace {
 
-constexpr std::uint32_t threads = 256;
+using Threads = Group<OwnElement::threads>;
 
-/// Publishes each thread's element of a vector `width` long.
-void publish_own(Group<threads> group, Slice<float> output, std::uint32_t width, float value, float gain) {
-    const std::uint32_t first = group.id() * threads;
-    const std::uint32_t count = std::min(threads, round_up(width, block_values) - first);
-    publish<threads>(group, output.unchecked(), first, count, {group.local_id(), value, gain});
-}
+struct EmbeddingShape {
+    formats::ElementType type;
+    std::uint32_t width, rows, first_row, shard_rows;
+    float scale;
+};
 
-/// Only the launch whose shard holds the token does anything.
-template <WeightType W>
-void embed_token(Group<threads> group, std::uint32_t rows, std::uint32_t first_row, std::uint32_t shard_rows,
-                 Slice<const float> matrix, Slice<const float> positions, Slice<const std::uint32_t> tokens,
-                 Slice<const Progress> progress, Slice<const float> gains, Slice<float> residual, Slice<float> output) {
+/// Only the launch whose shard holds a token does anything for it.
+void embed_tokens(Threads group, EmbeddingShape shape, Slice<const float> matrix, Slice<const float> positions,
+                  Slice<const Progress> progress, Slice<const float> gains, Slice<float> sums, Slice<float> output) {
     allow_next_launch();
-    const auto width = static_cast<std::uint32_t>(residual.size());
-    const std::uint32_t column = group.global_id();
-    const std::uint32_t position = progress[0].position;
+    const auto own = OwnElement::of(group, shape.width);
     // A pass may be queued before the host has seen `no_token`.
-    const std::uint32_t row = std::min(tokens[position], rows - 1) - first_row;
-    if (row >= shard_rows) return;
+    const std::uint32_t row = std::min(progress[own.vector].token, shape.rows - 1) - shape.first_row;
+    if (row >= shape.shard_rows) return;
 
     float value = 0;
     float gain = 0;
-    if (column < width) {
-        const auto strips = matrix.as<typename W::Strip>().unchecked();
-        const std::uint32_t strip = row / tile_rows * divide_up(width, strip_columns<W>) + column / strip_columns<W>;
-        value = W::value(strips[strip], row % tile_rows, column % strip_columns<W>);
-        if (!positions.empty()) value += positions[std::size_t{position} * width + column];
-        gain = gains[column];
-        residual[column] = value;
+    if (own.exists()) {
+        value = shape.scale * with_weight_type(shape.type, [&]<WeightType W> {
+                    const auto* strips = reinterpret_cast<const W::Strip*>(matrix.unchecked().data());
+                    const std::uint32_t strip =
+                        row / tile_rows * divide_up(own.width, strip_columns<W>) + own.column / strip_columns<W>;
+                    return W::value(strips[strip], row % tile_rows, own.column % strip_columns<W>);
+                });
+        if (!positions.empty()) value += positions[std::size_t{progress[own.vector].position} * own.width + own.column];
+        gain = gains[own.column];
+        sums[own.index()] = value;
     }
-    publish_own(group, output, width, value, gain);
+    own.publish(group, output, value, gain);
 }
 
-/// Each group finds the statistics for itself, which is quicker than another launch.
-void layer_norm(Group<threads> group, float epsilon, Slice<const float> residual, Slice<const float> gains,
-                Slice<const float> biases, Slice<float> output) {
+/// Each group finds a vector's statistics for itself, which is quicker than another launch.
+template <class Term>
+float mean_of(Threads group, const OwnElement& own, Slice<const float> vectors, Term term) {
+    float sum = 0;
+    for (std::uint32_t i = group.local_id(); i < own.width; i += group.size())
+        sum += term(vectors[own.vector * own.width + i]);
+    return group_reduce(group, sum, std::plus{}) / static_cast<float>(own.width);
+}
+
+void add_block(Threads group, std::uint32_t width, std::uint32_t experts, float epsilon, Slice<const float> values,
+               Slice<const float> own_gains, Slice<const Route> routes, Slice<const float> gains, Slice<float> sums,
+               Slice<float> output) {
     allow_next_launch();
-    const auto width = static_cast<std::uint32_t>(residual.size());
-    const std::uint32_t column = group.global_id();
-    const float gain = column < width ? gains[column] : 0;
-    const float bias = column < biases.size() ? biases[column] : 0;
+    const auto own = OwnElement::of(group, width);
+    const float gain = own.exists() ? gains[own.column] : 0;
+    float factor = own.column < own_gains.size() ? own_gains[own.column] : 1;
     wait_for_previous_launch();
 
-    const auto mean_of = [&](auto term) {
-        float sum = 0;
-        for (std::uint32_t i = group.local_id(); i < width; i += threads) sum += term(residual[i]);
-        return group_reduce(group, sum, std::plus{}) / static_cast<float>(width);
-    };
-    const float mean = mean_of([](float x) { return x; });
-    const float variance = mean_of([mean](float x) { return (x - mean) * (x - mean); });
-    const float centred = column < width ? residual[column] - mean : 0;
-    publish_own(group, output, width, centred * fast_inverse_root(variance + epsilon) * gain + bias, 1);
+    if (!own_gains.empty())
+        factor *= fast_inverse_root(mean_of(group, own, values, [](float x) { return x * x; }) + epsilon);
+    float sum = 0;
+    if (own.exists()) {
+        float addend = experts == 0 ? values[own.index()] : 0;
+        for (std::uint32_t route = own.vector * experts; route < (own.vector + 1) * experts; ++route) {
+            addend += routes[route].weight * values[route * width + own.column];
+        }
+        sum = sums[own.index()] += addend * factor;
+    }
+    own.publish(group, output, sum, gain);
+}
+
+void layer_norm(Threads group, std::uint32_t width, float epsilon, Slice<const float> sums, Slice<const float> gains,
+                Slice<const float> biases, Slice<float> output) {
+    allow_next_launch();
+    const auto own = OwnElement::of(group, width);
+    const float gain = own.exists() ? gains[own.column] : 0;
+    const float bias = own.column < biases.size() ? biases[own.column] : 0;
+    wait_for_previous_launch();
+
+    const float mean = mean_of(group, own, sums, [](float x) { return x; });
+    const float variance = mean_of(group, own, sums, [mean](float x) { return (x - mean) * (x - mean); });
+    const float centred = own.exists() ? sums[own.index()] - mean : 0;
+    own.publish(group, output, centred * fast_inverse_root(variance + epsilon) * gain + bias);
 }
 
 }  // namespace
 
-Result<void> embed(Launcher& launcher, const Embedding& embedding) {
+Result<void> embed(Launcher& launcher, const Embedding& embedding, const ResidualStream& stream) {
     const DeviceMatrix& matrix = embedding.matrix;
-    const auto positions = LW_TRY(or_empty(embedding.positions, embedding.gain));
+    const auto positions = LW_TRY(or_empty(embedding.positions, stream.gain));
     for (const MatrixShard& shard : matrix.shards) {
-        LW_TRY(with_weight_type(matrix.type, [&]<WeightType W> {
-            return launcher.stream.launch(Groups<threads>{divide_up(matrix.columns, threads)}, kernel<embed_token<W>>,
-                                          matrix.rows, shard.first_row, shard.rows, shard.tiles, positions,
-                                          embedding.tokens, embedding.progress, embedding.gain, embedding.residual,
-                                          embedding.output);
-        }));
+        const EmbeddingShape shape{matrix.type,     stream.width, matrix.rows,
+                                   shard.first_row, shard.rows,   embedding.scale};
+        LW_TRY(launcher.stream.launch(OwnElement::grid(stream.count, stream.width), kernel<embed_tokens>, shape,
+                                      shard.tiles, positions, embedding.progress, stream.gain, stream.sums,
+                                      stream.output));
     }
     return {};
 }
 
-Result<void> normalise(Launcher& launcher, const LayerNorm& norm) {
-    const auto bias = LW_TRY(or_empty(norm.bias, norm.gain));
-    return launcher.stream.launch(Groups<threads>{divide_up(norm.residual.size(), threads)}, kernel<layer_norm>,
-                                  norm.epsilon, norm.residual, norm.gain, bias, norm.output);
+Result<void> add(Launcher& launcher, const Addend& addend, const ResidualStream& stream) {
+    return launcher.stream.launch(OwnElement::grid(stream.count, stream.width), kernel<add_block>, stream.width,
+                                  addend.experts, addend.epsilon, addend.values,
+                                  LW_TRY(or_empty(addend.gain, stream.gain)), addend.routes, stream.gain, stream.sums,
+                                  stream.output);
+}
+
+Result<void> normalise(Launcher& launcher, const ResidualStream& stream, const BufferSlice<float>& bias,
+                       float epsilon) {
+    return launcher.stream.launch(OwnElement::grid(stream.count, stream.width), kernel<layer_norm>, stream.width,
+                                  epsilon, stream.sums, stream.gain, LW_TRY(or_empty(bias, stream.gain)),
+                                  stream.output);
 }
 
 }  // namespace lanewise::llm

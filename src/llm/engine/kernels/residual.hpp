@@ -1,5 +1,5 @@
 #pragma once
-// The launches that work on the residual stream with no matrix product: its start, and layer normalisation.
+// The launches that work on the residual stream with no matrix product. Each takes `count` tokens.
 
 #include <lanewise/lanewise.hpp>
 
@@ -11,28 +11,39 @@
 
 namespace lanewise::llm {
 
-/// Starts the residual stream with the row of the token at the current position.
+struct ResidualStream {
+    std::uint32_t count = 1, width = 0;
+    BufferSlice<float> sums;
+    BufferSlice<float> gain;    ///< Of the norm that follows.
+    BufferSlice<float> output;  ///< Activations.
+};
+
+/// Starts the residual stream with each token's row.
 struct Embedding {
     DeviceMatrix matrix;
+    float scale = 1;
     BufferSlice<float> positions;  ///< A row to add for each position, or empty.
-    BufferSlice<std::uint32_t> tokens;
     BufferSlice<Progress> progress;
-    BufferSlice<float> gain;  ///< Of the first norm.
-    BufferSlice<float> residual;
-    BufferSlice<float> output;  ///< Activations.
 };
 
 /// It opens a pass, so it does not overlap the launch before it, which changes Progress.
-Result<void> embed(Launcher& launcher, const Embedding& embedding);
+Result<void> embed(Launcher& launcher, const Embedding& embedding, const ResidualStream& stream);
 
-/// Unlike an RMS norm, this does not commute with the product that follows, so it is a launch of its own.
-struct LayerNorm {
-    BufferSlice<float> residual, gain;
-    BufferSlice<float> bias;  ///< May be empty.
+/// What a block adds to the residual stream.
+struct Addend {
+    BufferSlice<float> values;
+    /// Of an RMS norm of `values`, or empty.
+    BufferSlice<float> gain;
     float epsilon = 0;
-    BufferSlice<float> output;  ///< Activations.
+    /// With experts, `values` has this many vectors for each token, which are added up under their routes' weights.
+    std::uint32_t experts = 0;
+    BufferSlice<Route> routes;
 };
 
-Result<void> normalise(Launcher& launcher, const LayerNorm& norm);
+Result<void> add(Launcher& launcher, const Addend& addend, const ResidualStream& stream);
+
+/// A layer norm. Unlike an RMS norm it does not commute with the product that follows, so it is a launch of its own.
+/// `bias` may be empty.
+Result<void> normalise(Launcher& launcher, const ResidualStream& stream, const BufferSlice<float>& bias, float epsilon);
 
 }  // namespace lanewise::llm

@@ -22,6 +22,9 @@ struct DeviceMatrix {
     std::uint32_t rows = 0;
     std::uint32_t columns = 0;
     std::vector<MatrixShard> shards;  ///< One, unless the matrix is larger than a kernel can view.
+    /// Where not 0, it is the matrices of several experts, each of this many rows and padded likewise. A shard then
+    /// holds whole experts.
+    std::uint32_t expert_rows = 0;
 };
 
 }  // namespace lanewise::llm

@@ -21,7 +21,10 @@ struct DeviceLayer {
     /// The query, key and value heads in that order: one matrix, unless their weight types differ.
     /// The two elements that RoPE turns together are neighbouring rows.
     std::vector<Linear> heads;
+    BufferSlice<float> head_gains;  ///< Of the norms of a query head and of a key head, or empty.
     Linear attention_output;
+    BufferSlice<float> post_attention_gain, post_feed_forward_gain;  ///< May be empty.
+    std::optional<Linear> router;
     Linear hidden;  ///< With a gate, its rows alternate with those of the up projection.
     Linear down;
 };

@@ -35,17 +35,8 @@ struct FloatWeights {
     }
 
     static void accumulate(Sum& sum, const Piece& piece, Input input, std::uint32_t index) {
-        using Bits = std::uint16_t __attribute__((ext_vector_type(piece_values)));
-        using Words = std::uint32_t __attribute__((ext_vector_type(piece_values)));
-        using Halves = _Float16 __attribute__((ext_vector_type(piece_values)));
         Sum weights;
-        if constexpr (Type == formats::ElementType::f16) {
-            weights = __builtin_convertvector(__builtin_bit_cast(Halves, piece), Sum);
-        } else if constexpr (Type == formats::ElementType::bf16) {
-            weights = __builtin_bit_cast(Sum, __builtin_convertvector(__builtin_bit_cast(Bits, piece), Words) << 16);
-        } else {
-            weights = __builtin_bit_cast(Sum, piece);
-        }
+        widen(piece, weights);
         struct Values {
             Word4 words[piece_values / 4];
         };
@@ -59,8 +50,28 @@ struct FloatWeights {
         return all;
     }
 
+    static void decode(const Piece& piece, float* values) {
+        Sum weights;
+        widen(piece, weights);
+        std::memcpy(values, &weights, sizeof weights);
+    }
+
     static float value(const Strip& strip, std::uint32_t row, std::uint32_t column) {
         return reinterpret_cast<const Number*>(&strip.rows[row])[column];
+    }
+
+private:
+    static void widen(const Piece& piece, Sum& weights) {
+        using Bits = std::uint16_t __attribute__((ext_vector_type(piece_values)));
+        using Words = std::uint32_t __attribute__((ext_vector_type(piece_values)));
+        using Halves = _Float16 __attribute__((ext_vector_type(piece_values)));
+        if constexpr (Type == formats::ElementType::f16) {
+            weights = __builtin_convertvector(__builtin_bit_cast(Halves, piece), Sum);
+        } else if constexpr (Type == formats::ElementType::bf16) {
+            weights = __builtin_bit_cast(Sum, __builtin_convertvector(__builtin_bit_cast(Bits, piece), Words) << 16);
+        } else {
+            weights = __builtin_bit_cast(Sum, piece);
+        }
     }
 };
 

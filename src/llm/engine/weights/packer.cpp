@@ -36,6 +36,7 @@ void pack_tile(std::span<const SourceRow> rows, std::span<typename W::Strip> til
     std::memset(static_cast<void*>(tile.data()), 0, tile.size_bytes());
     std::vector<float> decoded;
     for (std::uint32_t row = 0; row < rows.size(); ++row) {
+        if (rows[row].weight == nullptr) continue;
         const Tensor& tensor = *rows[row].weight;
         std::span<const std::byte> bytes = tensor.row(rows[row].index);
         if (tensor.type != W::type) {
@@ -87,10 +88,10 @@ Result<BufferSlice<float>> Packer::add_tiles(std::span<const SourceRow> rows) {
 }
 
 template <class W>
-Result<std::vector<MatrixShard>> Packer::add_shards(std::span<const SourceRow> rows) {
-    const std::size_t pair_bytes =
-        2 * divide_up(rows.front().weight->columns, strip_columns<W>) * sizeof(typename W::Strip);
-    const std::size_t most_rows = std::clamp<std::size_t>(max_view_bytes_ / pair_bytes, 1, rows.size()) * 2 * tile_rows;
+Result<std::vector<MatrixShard>> Packer::add_shards(std::span<const SourceRow> rows, std::size_t unit_rows) {
+    const std::size_t unit_bytes =
+        unit_rows / tile_rows * divide_up(rows.front().weight->columns, strip_columns<W>) * sizeof(typename W::Strip);
+    const std::size_t most_rows = std::clamp<std::size_t>(max_view_bytes_ / unit_bytes, 1, rows.size()) * unit_rows;
     std::vector<MatrixShard> shards;
     for (std::size_t first = 0; first < rows.size(); first += most_rows) {
         const auto own = rows.subspan(first, std::min(most_rows, rows.size() - first));
@@ -120,24 +121,43 @@ Result<BufferSlice<float>> Packer::add_bias(std::span<const SourceRow> rows) {
     return place;
 }
 
-Result<Linear> Packer::add_linear(std::span<const SourceRow> rows) {
+Result<DeviceMatrix> Packer::add_matrix(std::span<const SourceRow> rows, std::size_t unit_rows) {
     const Tensor& first = *rows.front().weight;
-    const bool alike = std::ranges::all_of(rows, [&](const SourceRow& row) { return row.weight->type == first.type; });
+    const bool alike = std::ranges::all_of(
+        rows, [&](const SourceRow& row) { return row.weight == nullptr || row.weight->type == first.type; });
     const formats::ElementType type = alike ? first.type : formats::ElementType::f32;
-    auto shards = LW_TRY(with_weight_type(type, [&]<WeightType W> { return add_shards<W>(rows); }));
-    return Linear{{type, static_cast<std::uint32_t>(rows.size()), first.columns, std::move(shards)},
-                  LW_TRY(add_bias(rows))};
+    auto shards = LW_TRY(with_weight_type(type, [&]<WeightType W> { return add_shards<W>(rows, unit_rows); }));
+    return DeviceMatrix{type, static_cast<std::uint32_t>(rows.size()), first.columns, std::move(shards)};
+}
+
+Result<Linear> Packer::add_linear(std::span<const SourceRow> rows) {
+    DeviceMatrix matrix = LW_TRY(add_matrix(rows, std::size_t{2} * tile_rows));
+    return Linear{std::move(matrix), LW_TRY(add_bias(rows))};
+}
+
+Result<DeviceMatrix> Packer::add_experts(std::span<const std::vector<SourceRow>> experts) {
+    const auto expert_rows = static_cast<std::uint32_t>(experts.front().size());
+    const std::size_t padded = round_up(expert_rows, 2 * tile_rows);
+    std::vector<SourceRow> rows(experts.size() * padded);
+    for (std::size_t expert = 0; expert < experts.size(); ++expert)
+        std::ranges::copy(experts[expert], &rows[expert * padded]);
+    DeviceMatrix matrix = LW_TRY(add_matrix(rows, padded));
+    matrix.expert_rows = expert_rows;
+    return matrix;
+}
+
+Result<BufferSlice<float>> Packer::add_floats(std::span<const float> values) {
+    auto place = LW_TRY(arena_.take(values.size()));
+    if (!arena_.measures()) LW_TRY(stream_.write(place, values));
+    return place;
 }
 
 Result<BufferSlice<float>> Packer::add_floats(const Tensor& tensor, std::uint32_t rows) {
     const std::size_t count = std::size_t{rows} * tensor.columns;
-    auto place = LW_TRY(arena_.take(count));
-    if (arena_.measures()) return place;
-
+    if (arena_.measures()) return arena_.take(count);
     std::vector<float> values(count);
     formats::decode(tensor.type, tensor.bytes.first(rows * tensor.row(0).size()), values);
-    LW_TRY(stream_.write(place, values));
-    return place;
+    return add_floats(values);
 }
 
 }  // namespace lanewise::llm

@@ -16,8 +16,8 @@ namespace lanewise::llm {
 
 /// Where a row of a device matrix comes from. A matrix may join and reorder the rows of several tensors.
 struct SourceRow {
-    const Tensor* weight;
-    const Tensor* bias;  ///< May be null.
+    const Tensor* weight;  ///< Null for a row of zeros, which is never the first.
+    const Tensor* bias;    ///< May be null.
     std::uint32_t index;
 };
 
@@ -36,15 +36,20 @@ public:
 
     /// Rows keep their weight type where they all have the same one, and otherwise become f32.
     Result<Linear> add_linear(std::span<const SourceRow> rows);
+    /// Needs: the experts have as many rows each, and no biases.
+    Result<DeviceMatrix> add_experts(std::span<const std::vector<SourceRow>> experts);
+    Result<BufferSlice<float>> add_floats(std::span<const float> values);
     /// The first `rows` rows of a tensor, in f32.
-    Result<BufferSlice<float>> add_floats(const Tensor& tensor, std::uint32_t rows = 1);
+    Result<BufferSlice<float>> add_floats(const Tensor& tensor, std::uint32_t rows);
 
 private:
+    /// A shard has a multiple of `unit_rows`.
+    Result<DeviceMatrix> add_matrix(std::span<const SourceRow> rows, std::size_t unit_rows);
     Result<BufferSlice<float>> add_bias(std::span<const SourceRow> rows);
     template <class W>
     Result<BufferSlice<float>> add_tiles(std::span<const SourceRow> rows);
     template <class W>
-    Result<std::vector<MatrixShard>> add_shards(std::span<const SourceRow> rows);
+    Result<std::vector<MatrixShard>> add_shards(std::span<const SourceRow> rows, std::size_t unit_rows);
 
     Stream stream_;
     Arena& arena_;

@@ -9,7 +9,7 @@
 namespace lanewise::llm {
 
 /// 32 four-bit values under one scale. Byte `i` holds values `i` and `i + 16`, in two's complement once packed.
-struct Q4_0 : QuantisedWeights {
+struct Q4_0 : QuantisedWeights<Q4_0> {
     static constexpr formats::ElementType type = formats::ElementType::q4_0;
     static constexpr std::uint32_t strip_pieces = 1;
     static constexpr std::uint32_t file_bytes = 18;
@@ -34,12 +34,8 @@ struct Q4_0 : QuantisedWeights {
         return {load_once(strip.quants[row]), load_once(strip.scales[row])};
     }
 
-    static void accumulate(Sum& sum, const Piece& piece, Input input, std::uint32_t index) {
-        sum += piece.scale * (1.F / 16) * input.dot(index, nibbles(piece.quants, 0), nibbles(piece.quants, 1));
-    }
-
-    static float value(const Strip& strip, std::uint32_t row, std::uint32_t column) {
-        return strip.scales[row] * (1.F / 16) * signed_byte(nibbles(strip.quants[row], column / 16), column % 16);
+    static Unpacked unpack(const Piece& piece) {
+        return {nibbles(piece.quants, 0), nibbles(piece.quants, 1), piece.scale * (1.F / 16)};
     }
 };
 

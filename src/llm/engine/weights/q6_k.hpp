@@ -1,6 +1,6 @@
 #pragma once
 
-#include "formats/element_type.hpp"
+#include "formats/blocks.hpp"
 #include "llm/engine/weights/quantised.hpp"
 
 #include <cstddef>
@@ -10,7 +10,7 @@ namespace lanewise::llm {
 
 /// 256 six-bit values under one scale, with a signed 8-bit factor for each 16.
 /// Packed, a value is in two's complement: its upper four bits lie as in Q4_0, and its lower two in another word.
-struct Q6_K : QuantisedWeights {
+struct Q6_K : QuantisedWeights<Q6_K> {
     static constexpr formats::ElementType type = formats::ElementType::q6_k;
     static constexpr std::uint32_t strip_pieces = 8;
     static constexpr std::uint32_t file_bytes = 210;
@@ -30,17 +30,12 @@ struct Q6_K : QuantisedWeights {
     };
 
     static void pack(const std::byte* file, Strip& strip, std::uint32_t row) {
-        // The file has 128 bytes of lower nibbles, 64 of upper pairs of bits, 16 factors and the scale.
-        std::uint32_t words[48];
-        std::memcpy(words, file, sizeof(words));
-        for (std::uint32_t piece = 0; piece < strip_pieces; ++piece) {
-            const std::uint32_t* low_bits = words + piece / 4 * 16 + piece % 2 * 8;
-            const std::uint32_t* high_bits = words + 32 + piece / 4 * 8;
+        for (std::size_t piece = 0; piece < strip_pieces; ++piece) {
+            const formats::blocks::Codes codes = formats::blocks::Q6_K::codes(file, piece);
             Word4 uppers{};
             Word2 lowers{};
             for (std::uint32_t word = 0; word < 8; ++word) {
-                const std::uint32_t plus_32 = (low_bits[word] >> piece % 4 / 2 * 4 & 0x0F0F'0F0FU) |
-                                              (high_bits[word] >> piece % 4 * 2 & 0x0303'0303U) << 4;
+                const std::uint32_t plus_32 = codes[word];
                 uppers[word % 4] |= ((plus_32 ^ 0x2020'2020U) >> 2 & 0x0F0F'0F0FU) << word / 4 * 4;
                 lowers[word / 4] |= (plus_32 & 0x0303'0303U) << word % 4 * 2;
             }
@@ -56,15 +51,11 @@ struct Q6_K : QuantisedWeights {
                 load_once(strip.factors[piece][row]), load_once(strip.scales[row])};
     }
 
-    static void accumulate(Sum& sum, const Piece& piece, Input input, std::uint32_t index) {
-        sum += piece.scale * (1.F / 4) *
-               input.dot(index, times_four(piece, 0), times_four(piece, 1), factor(piece, 0), factor(piece, 1));
-    }
-
-    static float value(const Strip& strip, std::uint32_t row, std::uint32_t column) {
-        const Piece piece = load(strip, column / piece_values, row);
-        const std::uint32_t half = column / 16 % 2;
-        return piece.scale * (1.F / 4) * factor(piece, half) * signed_byte(times_four(piece, half), column % 16);
+    static Unpacked unpack(const Piece& piece) {
+        return {times_four(piece, 0),
+                times_four(piece, 1),
+                piece.scale * (1.F / 4),
+                {signed_byte(piece.factors), signed_byte(piece.factors >> 8U)}};
     }
 
 private:
@@ -76,10 +67,6 @@ private:
             bytes[word] |= (word == 0 ? lowers << 2 : lowers >> (2 * word - 2)) & 0x0C0C'0C0CU;
         }
         return bytes;
-    }
-
-    static float factor(const Piece& piece, std::uint32_t half) {
-        return static_cast<std::int8_t>(piece.factors >> 8 * half);
     }
 };
 

@@ -66,6 +66,13 @@ struct Q8_0 {
 
     static float total(const Sum& sum) { return target::has(target::Feature::cpu) ? BF16::total(sum) : sum[0]; }
 
+    static void decode(const Piece& piece, float* values) {
+        using Bytes = std::int8_t __attribute__((ext_vector_type(piece_values)));
+        const Bytes bytes = __builtin_bit_cast(Bytes, piece.quants) ^ -128;
+        const auto floats = __builtin_convertvector(bytes, FloatLanes<piece_values>) * float{piece.scale};
+        std::memcpy(values, &floats, sizeof floats);
+    }
+
     static float value(const Strip& strip, std::uint32_t row, std::uint32_t column) {
         return strip.scales[row] * unbiased(strip.quants[column / 16][row][column % 16 / 4], column % 4);
     }

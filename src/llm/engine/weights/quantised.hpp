@@ -6,23 +6,61 @@
 
 namespace lanewise::llm {
 
+/// A piece as signed bytes. A weight is `scale * factor * byte + offset`, with its half's factor and offset.
+struct Unpacked {
+    Word4 low, high;
+    float scale;
+    Float2 factors{1, 1};
+    Float2 offsets{};
+};
+
+/// The upper (`half` 1) or lower (0) four bits of each byte, moved to its top: a signed nibble times 16.
+inline Word4 nibbles(Word4 words, std::uint32_t half) {
+    LW_UNROLL
+    for (std::uint32_t& word : words) word = (half == 0 ? word << 4 : word) & 0xF0F0'F0F0U;
+    return words;
+}
+
 /// What the weight types of under 8 bits share: pieces of 32 values, which meet their input as signed bytes.
-struct QuantisedWeights {
+/// `W` gives `unpack(piece)`.
+template <class W, bool HasOffsets = false>
+struct QuantisedWeights {  // NOLINT(bugprone-crtp-constructor-accessibility): no object is ever made.
     static constexpr std::uint32_t piece_values = 2 * block_values;
-    using Input = RoundedInput;
+    using Input = RoundedInput<HasOffsets>;
     using Sum = float;
     static float total(Sum sum) { return sum; }
 
-    /// The upper (`half` 1) or lower (0) four bits of each byte, moved to its top: a signed nibble times 16.
-    static Word4 nibbles(Word4 words, std::uint32_t half) {
-        LW_UNROLL
-        for (std::uint32_t& word : words) word = (half == 0 ? word << 4 : word) & 0xF0F0'F0F0U;
-        return words;
+    static void accumulate(Sum& sum, const auto& piece, Input input, std::uint32_t index) {
+        const Unpacked own = W::unpack(piece);
+        sum += own.scale * input.dot(index, own.low, own.high, own.factors);
+        if constexpr (HasOffsets) {
+            const Float2 sums = input.sums[index];
+            sum += own.offsets[0] * sums[0];
+            sum += own.offsets[1] * sums[1];
+        }
     }
 
-    static float signed_byte(Word4 words, std::uint32_t index) {
-        const std::uint32_t word = index < 8 ? (index < 4 ? words[0] : words[1]) : (index < 12 ? words[2] : words[3]);
-        return static_cast<std::int8_t>(word >> index % 4 * 8);
+    static void decode(const auto& piece, float* values) {
+        using Bytes = std::int8_t __attribute__((ext_vector_type(block_values)));
+        const Unpacked own = W::unpack(piece);
+        LW_UNROLL
+        for (std::uint32_t half = 0; half < 2; ++half) {
+            const auto bytes = __builtin_bit_cast(Bytes, half == 0 ? own.low : own.high);
+            auto floats = __builtin_convertvector(bytes, FloatLanes<block_values>) * (own.scale * own.factors[half]);
+            if constexpr (HasOffsets) floats += own.offsets[half];
+            __builtin_memcpy(values + half * block_values, &floats, sizeof floats);
+        }
+    }
+
+    static float value(const auto& strip, std::uint32_t row, std::uint32_t column) {
+        const Unpacked own = W::unpack(W::load(strip, column / piece_values, row));
+        const bool is_low = column % piece_values < block_values;
+        const auto word_of = [=](Word4 words) {
+            return column % 16 < 8 ? (column % 8 < 4 ? words[0] : words[1]) : (column % 8 < 4 ? words[2] : words[3]);
+        };
+        const float byte = static_cast<std::int8_t>((is_low ? word_of(own.low) : word_of(own.high)) >> column % 4 * 8);
+        return own.scale * (is_low ? own.factors[0] : own.factors[1]) * byte +
+               (is_low ? own.offsets[0] : own.offsets[1]);
     }
 };
 

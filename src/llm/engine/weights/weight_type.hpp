@@ -7,9 +7,11 @@
 
 #include "formats/element_type.hpp"
 #include "llm/engine/weights/floats.hpp"
+#include "llm/engine/weights/large_blocks.hpp"
 #include "llm/engine/weights/q4_0.hpp"
 #include "llm/engine/weights/q6_k.hpp"
 #include "llm/engine/weights/q8_0.hpp"
+#include "llm/engine/weights/small_blocks.hpp"
 
 #include <concepts>
 #include <cstddef>
@@ -28,6 +30,7 @@ concept WeightType = requires(W::Strip& strip, const W::Piece& piece, W::Sum& su
     { W::load(strip, n, n) } -> std::same_as<typename W::Piece>;
     W::accumulate(sum, piece, input, n);  // Adds the product of a row's piece number `n` with the input.
     { W::total(sum) } -> std::same_as<float>;
+    W::decode(piece, static_cast<float*>(nullptr));    // On the CPU: all of a piece's weights.
     { W::value(strip, n, n) } -> std::same_as<float>;  // One weight, by its row and column in the strip.
 };
 
@@ -44,6 +47,16 @@ decltype(auto) with_weight_type(formats::ElementType type, const Visitor& visito
         case Q8_0::type: return visitor.template operator()<Q8_0>();
         case Q4_0::type: return visitor.template operator()<Q4_0>();
         case Q6_K::type: return visitor.template operator()<Q6_K>();
+        case descriptions::Q4_1::type: return visitor.template operator()<ScaledCodes<descriptions::Q4_1>>();
+        case descriptions::Q5_0::type: return visitor.template operator()<ScaledCodes<descriptions::Q5_0>>();
+        case descriptions::Q5_1::type: return visitor.template operator()<ScaledCodes<descriptions::Q5_1>>();
+        case descriptions::Q2_K::type: return visitor.template operator()<ScaledCodes<descriptions::Q2_K>>();
+        case descriptions::Q3_K::type: return visitor.template operator()<ScaledCodes<descriptions::Q3_K>>();
+        case descriptions::Q4_K::type: return visitor.template operator()<ScaledCodes<descriptions::Q4_K>>();
+        case descriptions::Q5_K::type: return visitor.template operator()<ScaledCodes<descriptions::Q5_K>>();
+        case descriptions::IQ4_NL::type: return visitor.template operator()<ScaledCodes<descriptions::IQ4_NL>>();
+        case descriptions::IQ4_XS::type: return visitor.template operator()<ScaledCodes<descriptions::IQ4_XS>>();
+        case descriptions::MXFP4::type: return visitor.template operator()<ScaledCodes<descriptions::MXFP4>>();
     }
     std::unreachable();
 }

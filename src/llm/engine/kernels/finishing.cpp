@@ -1,0 +1,139 @@
+#include "llm/engine/kernels/finishing.hpp"
+
+#include "llm/engine/kernels/cache_format.hpp"
+#include "llm/engine/kernels/group_reduce.hpp"
+#include "llm/engine/kernels/nonlinear.hpp"
+#include "llm/engine/kernels/own_element.hpp"
+
+#include <functional>
+#include <limits>
+
+namespace lanewise::llm {
+namespace {
+
+constexpr std::uint32_t head_threads = 32;
+constexpr std::uint32_t route_threads = 128;
+
+/// A group takes one head of one token.
+void place_head(Group<head_threads> group, HeadLayout layout, float epsilon, Slice<const float> products,
+                Slice<const float> gains, Slice<const float> rope, Slice<const Progress> progress, Slice<float> queries,
+                Slice<float> cache) {
+    allow_next_launch();
+    const std::uint32_t thread = group.local_id();
+    const std::uint32_t token = group.id() / (layout.heads + 2 * layout.kv_heads);
+    const std::uint32_t head = group.id() % (layout.heads + 2 * layout.kv_heads);
+    const bool is_query = head < layout.heads;
+    const bool is_value = head >= layout.heads + layout.kv_heads;
+    const Progress now = progress[token];
+    wait_for_previous_launch();
+
+    const float* source = &products.unchecked()[group.id() * layout.size];
+    const bool has_norm = !gains.empty() && !is_value;
+    float factor = 1;
+    if (has_norm) {
+        float squares = 0;
+        for (std::uint32_t i = thread; i < layout.size; i += head_threads) squares += source[i] * source[i];
+        factor =
+            fast_inverse_root(group_reduce(group, squares, std::plus{}) / static_cast<float>(layout.size) + epsilon);
+    }
+    const auto element = [&](std::uint32_t i) {
+        return has_norm ? source[i] * factor * gains[is_query ? i : layout.size + i] : source[i];
+    };
+
+    const auto values = group.shared<float, max_head_size>().unchecked();
+    for (std::uint32_t i = 2 * thread; i < round_up(layout.size, 2 * cache_block_values); i += 2 * head_threads) {
+        const bool turns = i < layout.size && !rope.empty() && !is_value;
+        const float cosine = turns ? rope[now.position * layout.size + i] : 1;
+        const float sine = turns ? rope[now.position * layout.size + i + 1] : 0;
+        const float even = i < layout.size ? element(i) : 0;
+        const float odd = i < layout.size ? element(i + 1) : 0;
+        values[i] = even * cosine - odd * sine;
+        values[i + 1] = even * sine + odd * cosine;
+    }
+    group.barrier();
+
+    for (std::uint32_t word = thread; word < (is_query ? layout.size : layout.vector_floats()); word += head_threads) {
+        if (is_query) {
+            queries[(token * layout.heads + head) * layout.stride() + word] = values[word];
+        } else {
+            cache[layout.cache_offset(head - layout.heads, now.cell) + word] = cache_word(layout, values.data(), word);
+        }
+    }
+}
+
+void apply_activation(Group<OwnElement::threads> group, Epilogue function, std::uint32_t width,
+                      Slice<const float> products, Slice<float> output) {
+    allow_next_launch();
+    const auto own = OwnElement::of(group, width);
+    wait_for_previous_launch();
+    float value = 0;
+    if (own.exists() && function == Epilogue::gelu) {
+        value = gelu(products[own.index()]);
+    } else if (own.exists()) {
+        const float gate = products[2 * own.index()];
+        value = (function == Epilogue::swiglu ? silu(gate) : gelu(gate)) * products[2 * own.index() + 1];
+    }
+    own.publish(group, output, value);
+}
+
+/// A group takes one token. An expert's route is its rank, so nothing is sorted.
+void choose_experts(Group<route_threads> group, std::uint32_t experts, std::uint32_t active, bool normalises,
+                    Slice<const float> all_scores, Slice<Route> all_routes) {
+    allow_next_launch();
+    wait_for_previous_launch();
+    const auto scores = all_scores.slice(group.id() * experts, experts).unchecked();
+    const auto routes = all_routes.slice(group.id() * active, active);
+    // A score that is not finite makes every weight NaN below. Here it only needs a place in the order.
+    const auto key = [&](std::uint32_t expert) { return std::isfinite(scores[expert]) ? scores[expert] : 0.F; };
+    float top = std::numeric_limits<float>::lowest();
+    for (std::uint32_t expert = 0; expert < experts; ++expert) top = std::max(top, key(expert));
+
+    const auto chosen = group.shared<Route, max_active_experts>();
+    float total = 0;
+    for (std::uint32_t expert = group.local_id(); expert < experts; expert += route_threads) {
+        const float own = key(expert);
+        std::uint32_t rank = 0;
+        for (std::uint32_t other = 0; other < experts; ++other)
+            rank += key(other) > own || (key(other) == own && other < expert);
+        const float weight = fast_exp2((own - top) * std::numbers::log2e_v<float>);
+        if (rank < active) chosen[rank] = {expert, weight};
+        total += (rank < active || !normalises ? weight : 0) + scores[expert] * 0;
+    }
+    total = group_reduce(group, total, std::plus{});
+    if (const std::uint32_t rank = group.local_id(); rank < active)
+        routes[rank] = {chosen[rank].expert, chosen[rank].weight / total};
+}
+
+/// A logit that is not finite stays so, to be reported.
+void cap_logit(Index i, float cap, Disjoint<float> logits) {
+    allow_next_launch();
+    wait_for_previous_launch();
+    if (std::isfinite(logits[i])) logits[i] = soft_cap(logits[i], cap);
+}
+
+}  // namespace
+
+Result<void> place_heads(Launcher& launcher, const HeadPlacement& placement) {
+    const HeadLayout& layout = placement.layout;
+    return launcher.stream.launch(
+        Groups<head_threads>{placement.count * (layout.heads + 2 * layout.kv_heads)}, kernel<place_head>, layout,
+        placement.epsilon, placement.products, LW_TRY(or_empty(placement.gains, placement.products)),
+        LW_TRY(or_empty(placement.rope, placement.products)), placement.progress, placement.queries, placement.cache);
+}
+
+Result<void> activate(Launcher& launcher, Epilogue function, std::uint32_t count, std::uint32_t width,
+                      const BufferSlice<float>& products, const BufferSlice<float>& output) {
+    return launcher.stream.launch(OwnElement::grid(count, width), kernel<apply_activation>, function, width, products,
+                                  output);
+}
+
+Result<void> route(Launcher& launcher, const Routing& routing) {
+    return launcher.stream.launch(Groups<route_threads>{routing.count}, kernel<choose_experts>, routing.experts,
+                                  routing.active, routing.normalises, routing.scores, routing.routes);
+}
+
+Result<void> cap_logits(Launcher& launcher, const BufferSlice<float>& logits, float cap) {
+    return launcher.stream.launch(logits.size(), kernel<cap_logit>, cap, logits);
+}
+
+}  // namespace lanewise::llm
