@@ -123,6 +123,7 @@ Token draw_among(std::span<const Token> tokens, std::span<const float> logits, c
     Token best = no_token;
     float best_score = -std::numeric_limits<float>::infinity();
     for (const Token token : tokens) {
+        if (score_bound(progress, token, logits[token]) < best_score) continue;
         const float score = noisy_score(progress, token, logits[token]);
         if (score > best_score || (score == best_score && token < best)) {
             best = token;

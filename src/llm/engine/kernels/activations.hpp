@@ -5,7 +5,7 @@
 #include <lanewise/numeric.hpp>
 
 #include "llm/engine/geometry.hpp"
-#include "llm/engine/kernels/hardware.hpp"
+#include "llm/engine/kernels/float_lanes.hpp"
 
 #include <algorithm>
 #include <bit>
@@ -49,10 +49,13 @@ private:
     }
 };
 
+/// Keeps the scale of a block of zeros above zero.
+inline constexpr float least_magnitude = 1e-30F;
+
 /// The largest magnitude of a block. Comparing bits keeps a NaN, which then reaches the logits and is reported.
 template <std::uint32_t Count = block_values>
 float largest_magnitude(const float* block) {
-    std::uint32_t top = std::bit_cast<std::uint32_t>(1e-30F);
+    std::uint32_t top = std::bit_cast<std::uint32_t>(least_magnitude);
     LW_UNROLL
     for (std::uint32_t i = 0; i < Count; ++i) {
         top = std::max(top, std::bit_cast<std::uint32_t>(block[i]) & 0x7FFF'FFFFU);
@@ -62,7 +65,6 @@ float largest_magnitude(const float* block) {
 
 /// Four values, times `factor`, as signed bytes.
 inline std::uint32_t round_to_bytes(const float* values, float factor) {
-    constexpr float integer_in_low_bits = 0x1.8p23F;
     std::uint32_t word = 0;
     LW_UNROLL
     for (std::uint32_t i = 0; i < 4; ++i) {
@@ -70,6 +72,47 @@ inline std::uint32_t round_to_bytes(const float* values, float factor) {
     }
     return word;
 }
+
+namespace cpu {
+
+/// The sum of what a block is rounded to. The CPU's codes are not centred, so any other would magnify the rounding.
+inline float rounded_sum(const float* block, float scale) {
+    FloatLanes<block_values> own;
+    __builtin_memcpy(&own, block, sizeof own);
+    own = own * (1 / scale) + integer_in_low_bits;
+    own -= integer_in_low_bits;
+    return lane_sum(own) * scale;
+}
+
+/// Writes block number `block` in both forms. `gains` are those of the RMS norm that follows, or null.
+inline void publish_block(Unchecked<float> out, std::uint32_t block, const float* values,
+                          const float* gains = nullptr) {
+    using Block = FloatLanes<block_values>;
+    using Bits = std::uint32_t __attribute__((ext_vector_type(block_values)));
+    using Bytes = std::uint8_t __attribute__((ext_vector_type(block_values)));
+    const auto layout = ActivationLayout::of_buffer(out.size());
+    Block own;
+    __builtin_memcpy(&own, values, sizeof own);
+    const Block squares = own * own;
+    if (gains != nullptr) {
+        Block factors;
+        __builtin_memcpy(&factors, gains, sizeof factors);
+        own *= factors;
+    }
+    const Bits magnitudes = Bits(own) & 0x7FFF'FFFFU;
+    const float scale =
+        std::bit_cast<float>(std::max(lane_max(magnitudes), std::bit_cast<std::uint32_t>(least_magnitude))) *
+        (1.F / 127);
+    const Block rounded = own * (1 / scale) + integer_in_low_bits;
+    const Bytes bytes = __builtin_convertvector(Bits(rounded), Bytes);
+    __builtin_memcpy(&out[block * block_values / 4], &bytes, sizeof bytes);
+    __builtin_memcpy(&out[layout.values() + block * block_values], &own, sizeof own);
+    out[layout.scales() + block] = scale;
+    out[layout.sums() + block] = rounded_sum(reinterpret_cast<const float*>(&own), scale);
+    out[layout.squares() + block] = lane_sum(squares);
+}
+
+}  // namespace cpu
 
 /// Vector number `index` of a batch whose vectors have `width` values.
 inline Unchecked<float> activations_of(Slice<float> batch, std::uint32_t width, std::uint32_t index) {
@@ -104,7 +147,8 @@ void publish(Group<Threads> group, Unchecked<float> out, std::uint32_t first, st
     const float scale = largest_magnitude(&values[block * block_values]) * (1.F / 127);
     out[first / 4 + word] = std::bit_cast<float>(round_to_bytes(&values[word * 4], fast_reciprocal(scale)));
     const float square = tree_sum<block_values>(&squares[block * block_values]);
-    const float sum = tree_sum<block_values>(&values[block * block_values]);
+    const float sum = target::has(target::Feature::cpu) ? cpu::rounded_sum(&values[block * block_values], scale)
+                                                        : tree_sum<block_values>(&values[block * block_values]);
     if (word % 4 == 0) {
         out[layout.scales() + first / block_values + block] = scale;
         out[layout.sums() + first / block_values + block] = sum;

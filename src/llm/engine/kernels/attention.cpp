@@ -50,24 +50,25 @@ Result<void> attend_with(Launcher& launcher, const Attention& attention) {
     Scoring scoring = attention.scoring;
     scoring.scale *= std::numbers::log2e_v<float>;
     scoring.cap *= std::numbers::log2e_v<float>;
-    std::uint32_t splits = 1;
+    const std::uint32_t splits = attention.is_long && launcher.schedule != Schedule::cpu ? attention_splits : 1;
+    const bool finishes = splits == 1 && layout.size % block_values == 0;
+    const BufferSlice<float>& output = finishes ? attention.output : attention.shares;
     if (launcher.schedule == Schedule::cpu) {
-        LW_TRY(launcher.stream.launch(Groups<1>{heads}, kernel<cpu::attention<Cache>>, layout, scoring,
-                                      attention.queries, attention.cache, attention.pages, attention.progress,
-                                      attention.shares));
+        LW_TRY(launcher.stream.launch(Groups<1>{heads}, kernel<cpu::attention<Cache>>, layout, scoring, finishes,
+                                      LW_TRY(attention.queries.slice(0, std::size_t{heads} * layout.stride())),
+                                      attention.cache, attention.pages, attention.progress, output));
     } else {
-        splits = attention.is_long ? attention_splits : 1;
-        const gpu::AttentionPlan plan{splits, splits == 1 && layout.size % block_values == 0, attention.is_alone};
+        const gpu::AttentionPlan plan{splits, finishes, attention.is_alone};
         const auto launch = [&](auto own_kernel) {
             return launcher.stream.launch(Groups<gpu::attention_threads>{heads * splits}, own_kernel, layout, scoring,
                                           plan, attention.queries, attention.cache, attention.pages, attention.progress,
-                                          plan.finishes ? attention.output : attention.shares);
+                                          output);
         };
         LW_TRY(layout.size <= 64    ? launch(kernel<gpu::attention<Cache, 64>>)
                : layout.size <= 128 ? launch(kernel<gpu::attention<Cache, 128>>)
                                     : launch(kernel<gpu::attention<Cache, max_head_size>>));
-        if (plan.finishes) return {};
     }
+    if (finishes) return {};
     return launcher.stream.launch(OwnElement::grid(attention.count, layout.heads * layout.size), kernel<merge_shares>,
                                   layout, splits, attention.shares, attention.output);
 }

@@ -1,6 +1,7 @@
 #include "llm/engine/kernels/finishing.hpp"
 
 #include "llm/engine/kernels/cache_format.hpp"
+#include "llm/engine/kernels/finishing_cpu.hpp"
 #include "llm/engine/kernels/group_reduce.hpp"
 #include "llm/engine/kernels/nonlinear.hpp"
 #include "llm/engine/kernels/own_element.hpp"
@@ -76,6 +77,18 @@ void apply_activation(Group<OwnElement::threads> group, Epilogue function, std::
     own.publish(group, output, value);
 }
 
+/// A group takes one vector.
+void apply_activation_on_cpu(Group<1> group, Epilogue function, std::uint32_t width, Slice<const float> products,
+                             Slice<float> output) {
+    target::only<target::Feature::cpu>();
+    const std::uint32_t each = function == Epilogue::gelu ? 1 : 2;
+    const auto own = products.slice(group.id() * each * width, each * width).unchecked();
+    const Unchecked<float> out = activations_of(output, width, group.id());
+    for (std::uint32_t first = 0; first < width; first += block_values) {
+        cpu::activate_block(function, &own[each * first], width - first, out, first / block_values);
+    }
+}
+
 /// A group takes one token. An expert's route is its rank, so nothing is sorted.
 void choose_experts(Group<route_threads> group, std::uint32_t experts, std::uint32_t active, bool normalises,
                     Slice<const float> all_scores, Slice<Route> all_routes) {
@@ -123,6 +136,10 @@ Result<void> place_heads(Launcher& launcher, const HeadPlacement& placement) {
 
 Result<void> activate(Launcher& launcher, Epilogue function, std::uint32_t count, std::uint32_t width,
                       const BufferSlice<float>& products, const BufferSlice<float>& output) {
+    if (launcher.schedule == Schedule::cpu) {
+        return launcher.stream.launch(Groups<1>{count}, kernel<apply_activation_on_cpu>, function, width, products,
+                                      output);
+    }
     return launcher.stream.launch(OwnElement::grid(count, width), kernel<apply_activation>, function, width, products,
                                   output);
 }

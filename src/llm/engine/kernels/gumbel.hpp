@@ -3,6 +3,7 @@
 
 #include "llm/engine/geometry.hpp"
 
+#include <bit>
 #include <cmath>
 #include <cstdint>
 
@@ -15,20 +16,32 @@ inline std::uint32_t scramble(std::uint32_t x) {
     return x ^ x >> 16;
 }
 
-inline float gumbel_noise(const Progress& progress, std::uint32_t token) {
+inline std::uint32_t random_bits(const Progress& progress, std::uint32_t token) {
     const std::uint32_t inner = scramble(scramble(progress.position) ^ progress.seed_low);
     const std::uint32_t outer = scramble(inner + 0x9E37'79B9U) ^ progress.seed_high;
-    const std::uint32_t bits = scramble(scramble(token ^ inner) + outer);
+    return scramble(scramble(token ^ inner) + outer);
+}
+
+inline float gumbel_noise(std::uint32_t bits) {
     // log1p keeps all 32 bits of resolution in the tail that decides whether a rare token wins.
     return -std::log(-std::log1p((static_cast<float>(bits) + 0.5F) * -0x1.FFFFFEp-33F));
+}
+
+inline float with_noise(float logit, float temperature, float noise) {
+    // Either form has the same argmax; each is used where it cannot overflow.
+    return temperature > 1 ? logit / temperature + noise : logit + temperature * noise;
 }
 
 /// The token with the largest of these is a draw from the softmax of the logits over the temperature.
 inline float noisy_score(const Progress& progress, std::uint32_t token, float logit) {
     if (progress.temperature == 0) return logit;
-    // Either form has the same argmax; each is used where it cannot overflow.
-    const float noise = gumbel_noise(progress, token);
-    return progress.temperature > 1 ? logit / progress.temperature + noise : logit + progress.temperature * noise;
+    return with_noise(logit, progress.temperature, gumbel_noise(random_bits(progress, token)));
+}
+
+/// At least `noisy_score`, with no logarithm: the noise is below minus the logarithm of its uniform number.
+inline float score_bound(const Progress& progress, std::uint32_t token, float logit) {
+    const auto zeros = static_cast<float>(std::countl_zero(random_bits(progress, token)));
+    return with_noise(logit, progress.temperature, 0.7F * (zeros + 1));
 }
 
 }  // namespace lanewise::llm

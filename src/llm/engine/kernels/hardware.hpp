@@ -8,6 +8,8 @@
 #include <bit>
 #include <cmath>
 #include <cstdint>
+#include <initializer_list>
+#include <numbers>
 
 namespace lanewise::llm {
 
@@ -53,8 +55,23 @@ inline std::uint32_t select_bytes(std::uint32_t low, std::uint32_t high, std::ui
     return word;
 }
 
-/// Within 2 ulp; results too small to be normal become zero.
+/// Adding this to a float below 2^22 rounds it to an integer, which is then in its low bits.
+inline constexpr float integer_in_low_bits = 0x1.8p23F;
+
+/// Taylor's series for the fraction. Unlike the C library's function, it has no call or branch to keep a loop scalar.
+inline float series_exp2(float x) {
+    const float bounded = x > 128 ? 128 : x;
+    const float whole = bounded + integer_in_low_bits;
+    const float power = (bounded - (whole - integer_in_low_bits)) * std::numbers::ln2_v<float>;
+    float sum = 1.F / 5040;
+    LW_UNROLL
+    for (const float term : {1.F / 720, 1.F / 120, 1.F / 24, 1.F / 6, 1.F / 2, 1.F, 1.F}) sum = sum * power + term;
+    return x < -125 ? 0 : sum * std::bit_cast<float>((std::bit_cast<std::uint32_t>(whole) + 127) << 23);
+}
+
+/// Within 2 ulp, but that results near the ends of the normal range may become zero or infinite.
 inline float fast_exp2(float x) {
+    if (target::has(target::Feature::cpu)) return series_exp2(x);
     return on_nvidia() ? pure_ptx<"ex2.approx.ftz.f32 %0, %1;", float>(x) : std::exp2(x);
 }
 

@@ -1,6 +1,6 @@
 #pragma once
-// A batch's product for the CPU. One thread takes a tile. It decodes a panel of it to f32, small enough for the first
-// cache, and passes every vector over that.
+// A batch's product for the CPU. One thread takes a tile. Weights that meet their input in f32 are decoded a panel
+// at a time, small enough for the first cache, and the others a piece at a time; every vector passes over that.
 
 #include "llm/engine/kernels/matvec_cpu.hpp"
 #include "llm/engine/kernels/product_share.hpp"
@@ -13,8 +13,6 @@ inline constexpr std::uint32_t matmul_run = 96;
 inline constexpr std::uint32_t fewest_for_panels = 3;
 inline constexpr std::uint32_t panel_columns = 256;
 
-/// A value for each row of a tile.
-using Column = FloatLanes<tile_rows>;
 using Eight = FloatLanes<8>;
 
 /// Eight rows of eight values become eight columns, each `tile_rows` floats after the last.
@@ -85,7 +83,8 @@ void add_products(const Column* panel, std::uint32_t columns, const float* value
 }
 
 template <WeightType W>
-void add_panels(const ProductShare<W, 1>& share, const ProductShape& shape, Column* sums) {
+    requires(!HasTileCodes<W>)
+void add_tile(const ProductShare<W, 1>& share, const ProductShape& shape, Column* sums) {
     constexpr std::uint32_t panel_pieces = panel_columns / W::piece_values;
     Column panel[panel_columns];
     const std::uint32_t pieces = shape.strips * W::strip_pieces;
@@ -107,23 +106,57 @@ void add_panels(const ProductShare<W, 1>& share, const ProductShape& shape, Colu
     }
 }
 
+template <HasTileCodes W>
+void add_tile(const ProductShare<W, 1>& share, const ProductShape& shape, Column* sums) {
+    // Vectors lie a power of two apart but for a small factor, so more than these would crowd the same sets of the
+    // cache.
+    constexpr std::uint32_t at_once = 16;
+    for (std::uint32_t first = 0; first < share.count; first += at_once) {
+        LW_UNROLL_BY(1)
+        for (std::uint32_t index = 0; index < shape.strips * W::strip_pieces; ++index) {
+            const TilePiece<W> piece(share.tiles, index);
+            const auto add_halves = [&](std::uint32_t from, std::uint32_t to) {
+                LW_UNROLL_BY(1)
+                for (std::size_t vector = first; vector < std::min(first + at_once, share.count); ++vector) {
+                    Column sum = sums[vector];
+                    LW_UNROLL
+                    for (std::uint32_t half = from; half < to; ++half)
+                        piece.accumulate(sum, half, share.input(shape, vector), index);
+                    sums[vector] = sum;
+                }
+            };
+            // A whole piece would fill AVX2's registers.
+            if (target::has(target::Feature::avx512)) {
+                add_halves(0, 2);
+            } else {
+                add_halves(0, 1);
+                add_halves(1, 2);
+            }
+        }
+    }
+}
+
 template <WeightType W>
 void matmul(Group<1> group, ProductShape shape, Slice<const float> weights, Slice<const float> activations,
             Slice<const float> bias, Slice<const Route> routes, Slice<float> output) {
     target::only<target::Feature::cpu>();
     const auto share = ProductShare<W, 1>::of(group.id(), shape, weights, activations, routes);
     Column sums[matmul_run];
-    const bool uses_panels = shape.run >= fewest_for_panels;
-    if (uses_panels) {
+    const bool shares_weights = HasTileCodes<W> || shape.run >= fewest_for_panels;
+    if (shares_weights) {
         for (std::uint32_t vector = 0; vector < round_up(share.count, 2); ++vector) sums[vector] = 0;
-        add_panels(share, shape, sums);
+        add_tile(share, shape, sums);
     }
     for (std::uint32_t vector = 0; vector < share.count; ++vector) {
         auto* products = reinterpret_cast<float*>(&sums[vector]);
-        if (!uses_panels) tile_products<W>(share.tiles, shape.strips, share.input(shape, vector), products);
+        if (!shares_weights) tile_products<W>(share.tiles, shape.strips, share.input(shape, vector), products);
         const float squares = shape.rms_epsilon ? sum_of_squares(share.vector(shape, vector), shape.input) : 0;
-        for (std::uint32_t row = 0; row < tile_rows; ++row)
-            share.store(shape, bias, output, vector, row, products[row], squares);
+        const std::uint32_t row = shape.first_row + share.first_row;
+        const std::uint32_t rows = shape.rows - share.first_row;
+        if (shape.rms_epsilon) sums[vector] *= fast_inverse_root(squares * shape.inverse_columns + *shape.rms_epsilon);
+        if (!bias.empty()) for_each_in_block(rows, [&](std::size_t i) { products[i] += bias.unchecked()[row + i]; });
+        float* to = &output.unchecked()[(share.first + vector) * shape.stride + shape.offset + row];
+        for_each_in_block(rows, [&](std::size_t i) { to[i] = products[i]; });
     }
 }
 

@@ -50,10 +50,14 @@ void matmul(Group<matmul_threads> group, ProductShape shape, Slice<const float> 
     squares[group.local_id()] = own_squares;
     group.barrier();
 
-    if (slice >= share.count) return;
-    share.store(shape, bias, output, slice, row,
-                tree_sum<matmul_run>(&partials[slice * matmul_threads + row], matmul_rows),
-                tree_sum<matmul_rows>(&squares[slice * matmul_rows]));
+    if (slice >= share.count || share.first_row + row >= shape.rows) return;
+    const std::uint32_t own_row = shape.first_row + share.first_row + row;
+    float product = tree_sum<matmul_run>(&partials[slice * matmul_threads + row], matmul_rows);
+    if (shape.rms_epsilon)
+        product *= fast_inverse_root(tree_sum<matmul_rows>(&squares[slice * matmul_rows]) * shape.inverse_columns +
+                                     *shape.rms_epsilon);
+    if (!bias.empty()) product += bias.unchecked()[own_row];
+    output.unchecked()[(share.first + slice) * shape.stride + shape.offset + own_row] = product;
 }
 
 }  // namespace lanewise::llm::gpu

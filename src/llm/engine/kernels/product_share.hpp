@@ -31,22 +31,12 @@ struct ProductShare {
                 activations.unchecked().data() + first / shape.outputs_per_input * shape.input.floats()};
     }
 
-    [[nodiscard]] const float* vector(const ProductShape& shape, std::uint32_t index) const {
+    [[nodiscard]] const float* vector(const ProductShape& shape, std::size_t index) const {
         return inputs + index * shape.input.floats();
     }
-    [[nodiscard]] W::Input input(const ProductShape& shape, std::uint32_t index) const {
+    [[nodiscard]] W::Input input(const ProductShape& shape, std::size_t index) const {
         return W::Input::at(reinterpret_cast<const Word4*>(vector(shape, index) + W::Input::first(shape.input)),
                             shape.input);
-    }
-
-    /// Stores the product of the group's row `row` with its vector `index`, whose squares add up to `squares`.
-    void store(const ProductShape& shape, Slice<const float> bias, Slice<float> output, std::uint32_t index,
-               std::uint32_t row, float product, float squares) const {
-        if (first_row + row >= shape.rows) return;
-        row += shape.first_row + first_row;
-        if (shape.rms_epsilon) product *= fast_inverse_root(squares * shape.inverse_columns + *shape.rms_epsilon);
-        if (!bias.empty()) product += bias.unchecked()[row];
-        output.unchecked()[(first + index) * shape.stride + shape.offset + row] = product;
     }
 };
 

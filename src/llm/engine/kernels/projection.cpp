@@ -50,7 +50,7 @@ Result<void> project_shard(Launcher& launcher, const Projection& projection, con
         return launch(Groups<T.threads>{groups}, kernel<gpu::matvec<W, T>>);
     };
 
-    if (launcher.schedule == Schedule::cpu) return launch(Groups<cpu::threads>{groups}, kernel<cpu::matvec<W>>);
+    if (launcher.schedule == Schedule::cpu) return launch(Groups<1>{groups}, kernel<cpu::matvec<W>>);
     if (launcher.schedule == Schedule::webgpu) return launch_tuned.template operator()<gpu::webgpu_tuning>();
     const auto layout = ActivationLayout::of_buffer(projection.input.size());
     return W::Input::last(layout) - W::Input::first(layout) <= gpu::cuda_tuning.staged_floats

@@ -1,5 +1,6 @@
 #include "llm/engine/kernels/residual.hpp"
 
+#include "llm/engine/kernels/finishing_cpu.hpp"
 #include "llm/engine/kernels/group_reduce.hpp"
 #include "llm/engine/kernels/own_element.hpp"
 #include "llm/engine/weights/weight_type.hpp"
@@ -74,6 +75,38 @@ void add_block(Threads group, std::uint32_t width, std::uint32_t experts, float 
     own.publish(group, output, sum, gain);
 }
 
+/// A group takes one vector.
+void add_block_on_cpu(Group<1> group, std::uint32_t width, std::uint32_t experts, float epsilon,
+                      Slice<const float> values, Slice<const float> own_gains, Slice<const Route> routes,
+                      Slice<const float> gains, Slice<float> sums, Slice<float> output) {
+    target::only<target::Feature::cpu>();
+    const std::uint32_t parts = std::max(experts, 1U);
+    const auto own = values.slice(group.id() * parts * width, parts * width).unchecked();
+    float factor = 1;
+    if (!own_gains.empty()) {
+        float squares[block_values] = {};
+        for (std::uint32_t first = 0; first < width; first += block_values) {
+            cpu::for_each_in_block(width - first,
+                                   [&](std::size_t i) { squares[i] += own[first + i] * own[first + i]; });
+        }
+        factor = fast_inverse_root(tree_sum<block_values>(squares) / static_cast<float>(width) + epsilon);
+    }
+    const Unchecked<float> out = activations_of(output, width, group.id());
+    for (std::uint32_t first = 0; first < width; first += block_values) {
+        float addends[block_values] = {};
+        for (std::uint32_t part = 0; part < parts; ++part) {
+            const float weight = factor * (experts != 0 ? routes[group.id() * experts + part].weight : 1);
+            cpu::for_each_in_block(width - first,
+                                   [&](std::size_t i) { addends[i] += weight * own[part * width + first + i]; });
+        }
+        if (!own_gains.empty())
+            cpu::for_each_in_block(width - first,
+                                   [&](std::size_t i) { addends[i] *= own_gains.unchecked()[first + i]; });
+        cpu::add_to_block(addends, width - first, &sums.unchecked()[group.id() * width + first],
+                          &gains.unchecked()[first], out, first / block_values);
+    }
+}
+
 void layer_norm(Threads group, std::uint32_t width, float epsilon, Slice<const float> sums, Slice<const float> gains,
                 Slice<const float> biases, Slice<float> output) {
     allow_next_launch();
@@ -104,10 +137,13 @@ Result<void> embed(Launcher& launcher, const Embedding& embedding, const Residua
 }
 
 Result<void> add(Launcher& launcher, const Addend& addend, const ResidualStream& stream) {
-    return launcher.stream.launch(OwnElement::grid(stream.count, stream.width), kernel<add_block>, stream.width,
-                                  addend.experts, addend.epsilon, addend.values,
-                                  LW_TRY(or_empty(addend.gain, stream.gain)), addend.routes, stream.gain, stream.sums,
-                                  stream.output);
+    const auto own_gain = LW_TRY(or_empty(addend.gain, stream.gain));
+    const auto launch = [&](auto grid, auto adder) {
+        return launcher.stream.launch(grid, adder, stream.width, addend.experts, addend.epsilon, addend.values,
+                                      own_gain, addend.routes, stream.gain, stream.sums, stream.output);
+    };
+    return launcher.schedule == Schedule::cpu ? launch(Groups<1>{stream.count}, kernel<add_block_on_cpu>)
+                                              : launch(OwnElement::grid(stream.count, stream.width), kernel<add_block>);
 }
 
 Result<void> normalise(Launcher& launcher, const ResidualStream& stream, const BufferSlice<float>& bias,

@@ -34,6 +34,25 @@ void nominate(Group<threads> group, std::uint32_t vocabulary, Slice<const float>
     if (group.local_id() == 0) candidates[group.id()] = best;
 }
 
+void nominate_on_cpu(Group<1> group, std::uint32_t vocabulary, Slice<const float> logits,
+                     Slice<const Progress> progress, Slice<Candidate> candidates) {
+    target::only<target::Feature::cpu>();
+    const std::uint32_t text = group.id() / candidate_count;
+    const std::uint32_t share = divide_up(vocabulary, candidate_count);
+    const std::uint32_t first = group.id() % candidate_count * share;
+    const Progress now = progress[text];
+    Candidate best{-infinity, no_token};
+    for (std::uint32_t token = first; token < std::min(first + share, vocabulary); ++token) {
+        const float logit = logits[text * vocabulary + token];
+        if (!std::isfinite(logit)) {
+            best = {infinity, no_token};
+        } else if (score_bound(now, token, logit) >= best.score) {
+            best = better(best, {noisy_score(now, token, logit), token});
+        }
+    }
+    candidates[group.id()] = best;
+}
+
 void elect(Group<candidate_count> group, Slice<const Candidate> candidates, Slice<const std::uint32_t> pages,
            Slice<std::uint32_t> tokens, Slice<Progress> progress) {
     Progress next = progress[group.id()];
@@ -50,8 +69,12 @@ void elect(Group<candidate_count> group, Slice<const Candidate> candidates, Slic
 }  // namespace
 
 Result<void> sample(Launcher& launcher, const Draw& draw) {
-    LW_TRY(launcher.stream.launch(Groups<threads>{draw.count * candidate_count}, kernel<nominate>, draw.vocabulary,
-                                  draw.logits, draw.progress, draw.candidates));
+    const auto launch = [&](auto grid, auto nominator) {
+        return launcher.stream.launch(grid, nominator, draw.vocabulary, draw.logits, draw.progress, draw.candidates);
+    };
+    const std::uint32_t groups = draw.count * candidate_count;
+    LW_TRY(launcher.schedule == Schedule::cpu ? launch(Groups<1>{groups}, kernel<nominate_on_cpu>)
+                                              : launch(Groups<threads>{groups}, kernel<nominate>));
     return launcher.stream.launch(Groups<candidate_count>{draw.count}, kernel<elect>, draw.candidates, draw.pages,
                                   draw.tokens, draw.progress);
 }

@@ -2,6 +2,7 @@
 // The ways in which 32 codes are stored on the device, so that few instructions turn them into signed bytes.
 
 #include "formats/blocks.hpp"
+#include "llm/engine/kernels/byte_lanes.hpp"
 #include "llm/engine/weights/quantised.hpp"
 
 #include <bit>
@@ -21,6 +22,7 @@ struct EvenCodes {
     using Uppers = std::conditional_t<(Bits >= 4), Word4, Word2>;
     /// The odd bit: byte `b` has that of value `4w + b` at bit `w`.
     using Lowers = std::conditional_t<Bits % 2 == 1, std::uint32_t, Nothing>;
+    static constexpr std::uint32_t bits = Bits;
     static constexpr std::uint32_t middle = 1U << (Bits - 1);  ///< The code that comes out as 0.
     static constexpr float unit = 1.F / (256 >> Bits);         ///< What a byte's 1 stands for.
 
@@ -41,6 +43,16 @@ struct EvenCodes {
     static void unpack(Uppers uppers, Lowers lowers, Unpacked& to) {
         to.low = half_of(uppers, lowers, 0);
         to.high = half_of(uppers, lowers, 1);
+    }
+
+    /// Without the odd bit.
+    static void tile_codes(const Uppers (&rows)[tile_rows], TileCodes& to) {
+        if constexpr (Bits >= 4) {
+            to.set_nibbles(rows, 8);
+        } else {
+            to = {};
+            to.append_pairs(rows, 2);
+        }
     }
 
 private:
@@ -67,6 +79,7 @@ template <formats::blocks::Levels Levels>
 struct TableCodes {
     using Uppers = Word4;
     using Lowers = Nothing;
+    static constexpr std::uint32_t bits = 8;
     static constexpr float unit = 1;
 
     static void pack(const formats::blocks::Codes& codes, Uppers& uppers, Lowers& /*lowers*/) {
@@ -74,14 +87,6 @@ struct TableCodes {
     }
 
     static void unpack(Uppers uppers, Lowers /*lowers*/, Unpacked& to) {
-        if (target::has(target::Feature::avx2)) {
-            using Bytes = std::uint8_t __attribute__((ext_vector_type(16)));
-            const auto levels = __builtin_bit_cast(Bytes, Levels);
-            const auto codes = __builtin_bit_cast(Bytes, uppers);
-            to.low = __builtin_bit_cast(Word4, __builtin_shufflevector(levels, codes & 15));
-            to.high = __builtin_bit_cast(Word4, __builtin_shufflevector(levels, codes >> 4));
-            return;
-        }
         LW_UNROLL
         for (std::uint32_t word = 0; word < 4; ++word) {
             const std::uint32_t first = look_up(uppers[word]);
@@ -89,6 +94,16 @@ struct TableCodes {
             to.low[word] = select_bytes(first, second, 0x6420);
             to.high[word] = select_bytes(first, second, 0x7531);
         }
+    }
+
+    static void tile_codes(const Uppers (&rows)[tile_rows], TileCodes& to) {
+        constexpr auto levels = std::bit_cast<std::array<std::uint32_t, 4>>(Levels);
+        cpu::Words table;
+        LW_UNROLL
+        for (std::uint32_t row = 0; row < tile_rows; ++row) table[row] = levels[row % 4] ^ 0x8080'8080U;
+        to.set_nibbles(rows, 0);
+        LW_UNROLL
+        for (cpu::Words& word : to.words) cpu::apply<cpu::ByteOperation::look_up>(table, word, word);
     }
 
 private:

@@ -14,6 +14,7 @@ struct Q4_0 : QuantisedWeights<Q4_0> {
     static constexpr std::uint32_t strip_pieces = 1;
     static constexpr std::uint32_t file_bytes = 18;
     static constexpr std::uint32_t batch = 3;
+    static constexpr std::uint32_t code_bits = 4;
 
     struct Piece {
         Word4 quants;
@@ -36,6 +37,10 @@ struct Q4_0 : QuantisedWeights<Q4_0> {
 
     static Unpacked unpack(const Piece& piece) {
         return {nibbles(piece.quants, 0), nibbles(piece.quants, 1), piece.scale * (1.F / 16)};
+    }
+
+    static void tile_codes(const Strip& strip, std::uint32_t /*piece*/, TileCodes& to) {
+        to.set_nibbles(strip.quants, 8);
     }
 };
 

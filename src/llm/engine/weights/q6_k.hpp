@@ -15,6 +15,7 @@ struct Q6_K : QuantisedWeights<Q6_K> {
     static constexpr std::uint32_t strip_pieces = 8;
     static constexpr std::uint32_t file_bytes = 210;
     static constexpr std::uint32_t batch = 2;
+    static constexpr std::uint32_t code_bits = 6;
 
     struct Piece {
         Word4 uppers;
@@ -56,6 +57,11 @@ struct Q6_K : QuantisedWeights<Q6_K> {
                 times_four(piece, 1),
                 piece.scale * (1.F / 4),
                 {signed_byte(piece.factors), signed_byte(piece.factors >> 8U)}};
+    }
+
+    static void tile_codes(const Strip& strip, std::uint32_t piece, TileCodes& to) {
+        to.set_nibbles(strip.uppers[piece], 8);
+        to.append_pairs(strip.lowers[piece], 0);
     }
 
 private:

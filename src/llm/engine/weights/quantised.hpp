@@ -1,6 +1,7 @@
 #pragma once
 
 #include "llm/engine/kernels/activations.hpp"
+#include "llm/engine/weights/tile_codes.hpp"
 
 #include <cstdint>
 
@@ -22,7 +23,7 @@ inline Word4 nibbles(Word4 words, std::uint32_t half) {
 }
 
 /// What the weight types of under 8 bits share: pieces of 32 values, which meet their input as signed bytes.
-/// `W` gives `unpack(piece)`.
+/// `W` gives `unpack(piece)`, and for the CPU what tile_piece.hpp asks.
 template <class W, bool HasOffsets = false>
 struct QuantisedWeights {  // NOLINT(bugprone-crtp-constructor-accessibility): no object is ever made.
     static constexpr std::uint32_t piece_values = 2 * block_values;
@@ -37,18 +38,6 @@ struct QuantisedWeights {  // NOLINT(bugprone-crtp-constructor-accessibility): n
             const Float2 sums = input.sums[index];
             sum += own.offsets[0] * sums[0];
             sum += own.offsets[1] * sums[1];
-        }
-    }
-
-    static void decode(const auto& piece, float* values) {
-        using Bytes = std::int8_t __attribute__((ext_vector_type(block_values)));
-        const Unpacked own = W::unpack(piece);
-        LW_UNROLL
-        for (std::uint32_t half = 0; half < 2; ++half) {
-            const auto bytes = __builtin_bit_cast(Bytes, half == 0 ? own.low : own.high);
-            auto floats = __builtin_convertvector(bytes, FloatLanes<block_values>) * (own.scale * own.factors[half]);
-            if constexpr (HasOffsets) floats += own.offsets[half];
-            __builtin_memcpy(values + half * block_values, &floats, sizeof floats);
         }
     }
 

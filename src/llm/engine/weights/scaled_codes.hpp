@@ -46,6 +46,7 @@ struct ScaledCodes : QuantisedWeights<ScaledCodes<D>, D::has_offsets> {
     static constexpr std::uint32_t strip_pieces = D::Block::layout.block_values / formats::blocks::run_values;
     static constexpr std::uint32_t file_bytes = D::Block::layout.block_bytes;
     static constexpr std::uint32_t batch = 2;
+    static constexpr std::uint32_t code_bits = Codes::bits;
 
     struct Piece {
         Codes::Uppers uppers;
@@ -86,6 +87,11 @@ struct ScaledCodes : QuantisedWeights<ScaledCodes<D>, D::has_offsets> {
         }
         own.scale *= Codes::unit;
         return own;
+    }
+
+    static void tile_codes(const Strip& strip, std::uint32_t piece, TileCodes& to) {
+        Codes::tile_codes(strip.uppers.fields[piece], to);
+        if constexpr (code_bits % 2 == 1) to.append_bits(strip.lowers.fields[piece]);
     }
 };
 

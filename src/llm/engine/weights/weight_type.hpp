@@ -30,7 +30,6 @@ concept WeightType = requires(W::Strip& strip, const W::Piece& piece, W::Sum& su
     { W::load(strip, n, n) } -> std::same_as<typename W::Piece>;
     W::accumulate(sum, piece, input, n);  // Adds the product of a row's piece number `n` with the input.
     { W::total(sum) } -> std::same_as<float>;
-    W::decode(piece, static_cast<float*>(nullptr));    // On the CPU: all of a piece's weights.
     { W::value(strip, n, n) } -> std::same_as<float>;  // One weight, by its row and column in the strip.
 };
 
