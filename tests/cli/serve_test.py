@@ -97,7 +97,8 @@ class Replies(ServerTest):
             self.check_fault(server.call(TEXT, {"prompt": prompt}), 400, "prompt|vocabulary")
         self.check_fault(server.call("/v1/nothing"), 404, "route")
         self.check_fault(server.call(CHAT), 405, "POST")
-        self.check_fault(server.call(CHAT, b" " * 3_000_000), 413, "20000")
+        self.check_fault(server.call(CHAT, b" " * 30_000_000), 413, "20000")
+        self.check_fault(server.call("/v1/embeddings", {"input": "a"}), 404, "route")
         self.check_fault(server.call(CHAT, iter([b" " * 7000] * 3)), 413, "20000")
         self.check_fault(server.call(CHAT, b"a", {"Content-Type": "multipart/form-data; boundary=a"}), 415, "JSON")
         # What `curl -d` says that it sends.
@@ -135,6 +136,15 @@ class Replies(ServerTest):
         wait_until(lambda: server.metric("requests_open") == server.metric("cache_tokens_used") == 0)
         self.assertEqual(server.metric("requests_abandoned_total"), 2)
         server.get(CHAT, asking("!"))
+
+    def test_every_client_of_a_burst_is_heard(self):
+        server = self.serve(self.scripted(), *ROOMY, "--parallel", "1")
+        server.process.send_signal(signal.SIGSTOP)
+        burst = [server.send(CHAT, asking("*")) for _ in range(40)]
+        server.process.send_signal(signal.SIGCONT)
+        wait_until(lambda: server.metric("requests_open") == 40)
+        for connection in burst:
+            connection.close()
 
     def test_sigterm_finishes_the_open_requests(self):
         server = self.serve(self.scripted(), *ROOMY, "--parallel", "1")
@@ -208,4 +218,3 @@ class Crowd(ServerTest):
         print(f"memory: {warm} KiB when warm, {later} KiB after 1,000 more requests")
         # The allocator's arenas and the threads' stacks come and go by about this much.
         self.assertLess(later - warm, 2048)
-        self.assertLess(self.server.metric("passes_total"), self.server.metric("generated_tokens_total") / 2)

@@ -1,6 +1,7 @@
 #include "cli/server/http_server.hpp"
 
 #include "cli/server/completion.hpp"
+#include "cli/server/connection_threads.hpp"
 #include "message/message.hpp"
 
 // The usual 5 would make a burst of clients wait a second for the kernel to try again.
@@ -27,14 +28,27 @@ constexpr const char* page_policy =
 constexpr const char* json_type = "application/json";
 
 /// A connection holds a thread. These serve the idle ones, refusals and /health while the queue is full.
-constexpr std::size_t spare_threads = 128, lasting_threads = 4, waiting_connections = 1024;
+constexpr std::size_t spare_threads = 128, waiting_connections = 1024;
 constexpr std::chrono::seconds stalled_client{30};
+/// A body that is too large is read and dropped up to this size, since most clients hear no reply while they send.
+constexpr std::uint64_t discarded_bytes = 1 << 30;
 
 constexpr auto open_paths = std::to_array<std::string_view>({"/", "/page.js", "/health"});
 constexpr auto completion_routes = std::to_array<std::pair<const char*, Route>>(
     {{"/v1/chat/completions", Route::chat}, {"/v1/completions", Route::text}});
 
 sem_t stop_asked;
+
+class Connections final : public httplib::TaskQueue {
+public:
+    explicit Connections(std::size_t most_threads) : threads_(most_threads, waiting_connections) {}
+
+    bool enqueue(std::function<void()> task) override { return threads_.add(std::move(task)); }
+    void shutdown() override { threads_.finish(); }
+
+private:
+    ConnectionThreads threads_;
+};
 
 void fail(httplib::Response& response, const Fault& fault) {
     response.status = fault.status;
@@ -48,6 +62,18 @@ Fault too_large(const Settings& settings) {
             text("the request is larger than the limit of {} bytes", settings.max_request_bytes),
             {},
             "request_too_large"};
+}
+
+bool is_completion(const httplib::Request& request) {
+    return std::ranges::any_of(completion_routes, [&](const auto& route) { return request.path == route.first; });
+}
+
+/// The library would keep the whole body of any other request in memory.
+bool may_be_routed(const httplib::Request& request) {
+    if (request.method == "POST") return is_completion(request);
+    const bool has_body =
+        request.has_header("Transfer-Encoding") || request.get_header_value("Content-Length", "0") != "0";
+    return (request.method == "GET" || request.method == "HEAD") && !has_body;
 }
 
 Handled guard(const Settings& settings, const httplib::Request& request, httplib::Response& response) {
@@ -64,17 +90,16 @@ Handled guard(const Settings& settings, const httplib::Request& request, httplib
     }
     if (!fault && !std::ranges::contains(open_paths, request.path))
         fault = check_key(settings, request.get_header_value("Authorization"));
-    if (!fault) return Handled::Unhandled;
-    fail(response, *fault);
+    if (!fault && may_be_routed(request)) return Handled::Unhandled;
+    response.status = 404;
+    if (fault) fail(response, *fault);
     return Handled::Handled;
 }
 
 /// For what the library refuses by itself.
 Handled explain(const Settings& settings, const httplib::Request& request, httplib::Response& response) {
     if (!response.body.empty()) return Handled::Unhandled;
-    const bool is_post_only =
-        std::ranges::any_of(completion_routes, [&](const auto& route) { return request.path == route.first; });
-    if (response.status == 404 && is_post_only) {
+    if (response.status == 404 && is_completion(request)) {
         response.set_header("Allow", "POST");
         fail(response, {405, "this route takes POST"});
     } else if (response.status == 413) {
@@ -91,10 +116,13 @@ void complete(const Settings& settings, Service& service, Route route, const htt
               httplib::Response& response, const httplib::ContentReader& read) {
     if (request.is_multipart_form_data()) return fail(response, {415, "the request must be JSON, and not a form"});
     std::string body;
+    std::uint64_t received = 0;
     const bool is_whole = read([&](const char* data, std::size_t size) {
-        return body.append(data, size).size() <= settings.max_request_bytes;
+        received += size;
+        if (received <= settings.max_request_bytes) body.append(data, size);
+        return true;
     });
-    if (response.status == 413 || body.size() > settings.max_request_bytes) return fail(response, too_large(settings));
+    if (response.status == 413 || received > settings.max_request_bytes) return fail(response, too_large(settings));
     if (!is_whole)
         return fail(response, {400, "the request's body is cut short, or is in an encoding that is not supported"});
 
@@ -157,9 +185,7 @@ void add_routes(httplib::Server& server, const Settings& settings, Service& serv
         fail(response, {500, "the server could not finish the request"});
     });
     server.set_post_routing_handler([&](In request, Out response) {
-        const auto route = std::ranges::find(completion_routes, request.path,
-                                             [](const auto& one) { return std::string_view(one.first); });
-        service.metrics().count_reply(route != completion_routes.end() ? route->first : "other", response.status);
+        service.metrics().count_reply(is_completion(request) ? request.path : "other", response.status);
     });
 }
 
@@ -186,7 +212,9 @@ Result<HttpServer> HttpServer::bind(const Settings& settings) {
         const int yes = 1;
         setsockopt(socket, SOL_SOCKET, SO_REUSEADDR, &yes, sizeof yes);
     });
-    server.set_tcp_nodelay(true).set_payload_max_length(settings.max_request_bytes).set_write_timeout(stalled_client);
+    server.set_tcp_nodelay(true)
+        .set_payload_max_length(std::max(settings.max_request_bytes, discarded_bytes))
+        .set_write_timeout(stalled_client);
     server.set_default_headers({{"X-Content-Type-Options", "nosniff"}});
 
     errno = 0;
@@ -206,9 +234,7 @@ Result<HttpServer> HttpServer::bind(const Settings& settings) {
 Result<void> HttpServer::run(Service& service) {
     httplib::Server& server = *server_;
     add_routes(server, settings_, service);
-    server.new_task_queue = [&] {
-        return new httplib::ThreadPool(lasting_threads, service.max_choices() + spare_threads, waiting_connections);
-    };
+    server.new_task_queue = [&] { return new Connections(service.max_choices() + spare_threads); };
     catch_first_signal();
 
     const std::string& host = settings_.host;
