@@ -22,5 +22,6 @@ add_library(lanewise_formats STATIC
     stored_tensor.cpp)
 add_library(lanewise::formats ALIAS lanewise_formats)
 target_link_libraries(lanewise_formats PUBLIC lanewise_message PRIVATE simdjson::simdjson ZLIB::ZLIB)
+lanewise_join_sources(lanewise_formats)
 
 add_subdirectory(scene)

@@ -11,7 +11,7 @@
 namespace lanewise::formats {
 namespace {
 
-constexpr std::size_t max_dimensions = 8;
+constexpr std::size_t max_safetensors_dimensions = 8;
 
 struct DataType {
     std::string_view name;
@@ -54,7 +54,7 @@ Result<std::vector<std::uint64_t>> read_sizes(const Json& entry, std::string_vie
 Result<StoredTensor> read_tensor(const Json& entry, std::span<const std::byte> data) {
     StoredTensor tensor{.name = std::string(entry.key())};
     tensor.type_name = LW_TRY(entry.get<std::string_view>("dtype"));
-    tensor.shape = LW_TRY(read_sizes(entry, "shape", 0, max_dimensions));
+    tensor.shape = LW_TRY(read_sizes(entry, "shape", 0, max_safetensors_dimensions));
     const auto offsets = LW_TRY(read_sizes(entry, "data_offsets", 2, 2));
     if (offsets[0] > offsets[1] || offsets[1] > data.size()) {
         return failure(ErrorKind::bad_data,

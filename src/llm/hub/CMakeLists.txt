@@ -18,3 +18,4 @@ add_library(lanewise_hub STATIC
 target_link_libraries(lanewise_hub
     PUBLIC lanewise_message
     PRIVATE lanewise_formats CURL::libcurl OpenSSL::Crypto indicators::indicators)
+lanewise_join_sources(lanewise_hub)

@@ -26,3 +26,4 @@ add_library(lanewise_tokenizer STATIC
 target_link_libraries(lanewise_tokenizer
     PUBLIC lanewise_message
     PRIVATE lanewise_formats PCRE2::8BIT simdjson::simdjson utf8proc::utf8proc)
+lanewise_join_sources(lanewise_tokenizer)

@@ -9,6 +9,7 @@
 
 #include <cstdlib>
 #include <cstring>
+#include <map>
 
 namespace lanewise::test {
 namespace {
@@ -62,8 +63,10 @@ void check_logits(const Device& device, const std::filesystem::path& folder, dou
 TEST_CASE("logits match transformers on random weights in TinyLlama's shape", "[transformers]") {
     const Device device = GENERATE(every_device());
     // A GPU keeps its cache in f16. The CPU takes two of the 22 layers, to spare a small machine's time and memory.
-    const TemporaryFolder folder;
-    ask_oracle({"tinyllama", device.info().is_software ? "2" : "22"}, folder);
+    const std::string layers = device.info().is_software ? "2" : "22";
+    static std::map<std::string, TemporaryFolder> folders;
+    const TemporaryFolder& folder = folders[layers];
+    if (!std::filesystem::exists(folder / "logits.bin")) ask_oracle({"tinyllama", layers}, folder);
     check_logits(device, folder.path(), device.info().kind == DeviceKind::cpu ? 2e-5 : 2e-3);
 }
 
