@@ -25,16 +25,12 @@ struct Options {
     std::uint64_t max_tokens = not_given;
 };
 
-JsonValue said(std::string_view role, std::string_view content) {
-    return JsonValue::Object{{"role", role}, {"content", content}};
-}
-
 class Session {
 public:
     Session(llm::detail::LoadedModel& model, const llm::ChatFormat& format, llm::GenerationOptions options,
             const std::string& system)
         : model_(model), format_(format), options_(std::move(options)), kept_(system.empty() ? 0 : 1) {
-        if (!system.empty()) messages_.push_back(said("system", system));
+        if (!system.empty()) messages_.push_back(llm::make_message("system", system));
     }
 
     void clear() { messages_.resize(kept_); }
@@ -42,13 +38,13 @@ public:
 
     /// What was shown of an answer stays in the conversation. If there was none, neither does the question.
     Result<void> answer(const std::string& question) {
-        messages_.push_back(said("user", question));
+        messages_.push_back(llm::make_message("user", question));
         std::string reply;
         const Result<void> outcome = stream_reply(reply);
         if (!outcome && reply.empty()) {
             messages_.pop_back();
         } else {
-            messages_.push_back(said("assistant", reply));
+            messages_.push_back(llm::make_message("assistant", reply));
         }
         return outcome;
     }

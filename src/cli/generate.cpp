@@ -79,7 +79,7 @@ Result<void> read_all(llm::Generation& generation, const Options& options, Conti
 Result<void> generate(const Options& options) {
     const std::string& name = options.model.name;
     const auto about_model = [&](const Error& error) { return failure(error.kind(), "{}: {}", name, error.message()); };
-    llm::Order order{.options = LW_TRY(generation_options(options)), .starts_text = options.prompt.empty()};
+    llm::Order order{.options = LW_TRY(generation_options(options))};
     const std::uint32_t budget = order.options.max_tokens.value_or(0);
     const Device device = LW_TRY(Device::open(options.model.device));
     const auto source = LW_TRY(llm::ModelSource::open(name, options.model.model_options()));

@@ -3,6 +3,7 @@
 #include "cli/command.hpp"
 #include "cli/info/reports.hpp"
 #include "formats/image/codec.hpp"
+#include "formats/letter_case.hpp"
 #include "formats/model_format.hpp"
 #include "formats/scene/scene_format.hpp"
 
@@ -15,9 +16,7 @@ namespace lanewise::cli {
 namespace {
 
 bool has_suffix(const std::filesystem::path& path, std::initializer_list<std::string_view> suffixes) {
-    std::string suffix = path.extension().string();
-    for (char& letter : suffix) letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
-    return std::ranges::contains(suffixes, suffix);
+    return std::ranges::contains(suffixes, formats::lower_case(path.extension().string()));
 }
 
 /// The bytes decide. Where they are of no known kind, the suffix chooses whose complaint is the useful one.

@@ -2,6 +2,7 @@
 
 #include "cli/model_flags.hpp"
 #include "formats/json_text.hpp"
+#include "formats/letter_case.hpp"
 #include "llm/hub/hub.hpp"
 #include "llm/quantise/quantise.hpp"
 
@@ -18,15 +19,10 @@ struct Options {
     std::string source, target, type;
 };
 
-std::string lower_case(std::string_view name) {
-    std::string lower(name);
-    for (char& letter : lower) letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
-    return lower;
-}
-
 Result<void> quantize(const Options& options) {
-    const llm::Recipe& recipe = *std::ranges::find(llm::recipes, lower_case(options.type),
-                                                   [](const llm::Recipe& one) { return lower_case(one.name); });
+    const llm::Recipe& recipe =
+        *std::ranges::find(llm::recipes, formats::lower_case(options.type),
+                           [](const llm::Recipe& one) { return formats::lower_case(one.name); });
     const bool is_watched = isatty(STDERR_FILENO) != 0;
     const auto report = [&](const formats::StoredTensor& tensor, std::size_t done, std::size_t all) {
         if (is_watched)
@@ -54,7 +50,7 @@ Command quantize_command() {
     const auto options = std::make_shared<Options>();
     std::vector<std::string> types;
     for (const llm::Recipe& recipe : llm::recipes)
-        types.insert(types.end(), {std::string(recipe.name), lower_case(recipe.name)});
+        types.insert(types.end(), {std::string(recipe.name), formats::lower_case(recipe.name)});
     return {
         "quantize",
         "Write a language model as a GGUF file of another weight type",

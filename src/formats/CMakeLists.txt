@@ -17,6 +17,7 @@ add_library(lanewise_formats STATIC
     llama2c/llama2c.cpp
     mapped_file.cpp
     model_format.cpp
+    parallel.cpp
     safetensors/safetensors.cpp
     safetensors/writer.cpp
     stored_tensor.cpp)

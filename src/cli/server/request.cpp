@@ -217,7 +217,7 @@ Answer<Request> read_request(Route route, std::string_view body, const llm::deta
             llm::Order& order = request.orders.emplace_back(prompt, options);
             if (auto& seed = order.options.sampling.seed) *seed += choice;
             if (is_chat) order.shown_controls = llm::reply_markers;
-            order.starts_text = is_chat || (prompt.size() == 1 && prompt.front() == model.tokenizer().start_token());
+            order.starts_text = is_chat;
         }
     }
     return request;

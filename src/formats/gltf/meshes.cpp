@@ -2,7 +2,7 @@
 
 #include "formats/gltf/attributes.hpp"
 #include "formats/gltf/joint_sets.hpp"
-#include "formats/scene/parallel.hpp"
+#include "formats/parallel.hpp"
 
 #include <algorithm>
 

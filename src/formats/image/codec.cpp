@@ -1,8 +1,8 @@
 #include "formats/image/codec.hpp"
 
 #include "formats/mapped_file.hpp"
+#include "formats/out_of_memory.hpp"
 #include "formats/scene/large_vector.hpp"
-#include "formats/scene/out_of_memory.hpp"
 #include "message/message.hpp"
 
 namespace lanewise::formats {

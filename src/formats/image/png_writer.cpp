@@ -3,8 +3,8 @@
 #include <lanewise/image.hpp>
 
 #include "formats/atomic_file.hpp"
-#include "formats/scene/out_of_memory.hpp"
-#include "formats/scene/parallel.hpp"
+#include "formats/out_of_memory.hpp"
+#include "formats/parallel.hpp"
 #include "message/message.hpp"
 
 #include <zlib.h>

@@ -1,6 +1,6 @@
 #include "formats/scene/scene_builder.hpp"
 
-#include "formats/scene/parallel.hpp"
+#include "formats/parallel.hpp"
 #include "formats/scene/tangents.hpp"
 #include "message/message.hpp"
 

@@ -2,7 +2,7 @@
 
 #include "formats/image/codec.hpp"
 #include "formats/mapped_file.hpp"
-#include "formats/scene/out_of_memory.hpp"
+#include "formats/out_of_memory.hpp"
 #include "formats/scene/scene_builder.hpp"
 #include "message/message.hpp"
 

@@ -4,8 +4,8 @@
 
 #include "formats/scene/tangents.hpp"
 
+#include "formats/parallel.hpp"
 #include "formats/scene/gather.hpp"
-#include "formats/scene/parallel.hpp"
 #include "message/message.hpp"
 
 #include <bit>

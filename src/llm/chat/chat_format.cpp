@@ -44,10 +44,6 @@ bool uses_tools(const Conversation& conversation) {
     });
 }
 
-JsonValue said(std::string_view role, std::string_view content) {
-    return JsonValue::Object{{"role", role}, {"content", content}};
-}
-
 }  // namespace
 
 Result<ChatFormat> ChatFormat::create(const Tokenizer& tokenizer, const ChatSettings& settings) {
@@ -74,8 +70,8 @@ void ChatFormat::probe() {
     const auto rendered = [&](Conversation conversation) {
         return render(std::move(conversation)).value_or(MarkedText{}).bytes;
     };
-    const JsonValue question = said("user", "A question");
-    knows_system_ = rendered({{said("system", "probed_text"), question}}).contains("probed_text");
+    const JsonValue question = make_message("user", "A question");
+    knows_system_ = rendered({{make_message("system", "probed_text"), question}}).contains("probed_text");
 
     const JsonValue parameters =
         JsonValue::Object{{"type", "object"}, {"properties", JsonValue::Object{}}, {"required", JsonValue::Array{}}};

@@ -13,6 +13,10 @@ struct Conversation {
     formats::JsonValue::Object variables;  ///< Others for the template, such as enable_thinking.
 };
 
+inline formats::JsonValue make_message(std::string_view role, std::string_view content) {
+    return formats::JsonValue::Object{{"role", role}, {"content", content}};
+}
+
 /// Checks messages in OpenAI's shape, and puts them in that of a Conversation.
 Result<formats::JsonValue::Array> read_messages(const formats::JsonValue::Array& messages);
 

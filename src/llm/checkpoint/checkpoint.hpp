@@ -30,6 +30,12 @@ struct Tensor {
         const std::size_t size = bytes.size() / rows;
         return bytes.subspan(index * size, size);
     }
+
+    [[nodiscard]] std::vector<float> decoded() const {
+        std::vector<float> values(std::size_t{rows} * columns);
+        formats::decode(type, bytes, values);
+        return values;
+    }
 };
 
 /// The weights of a projection or of a norm.

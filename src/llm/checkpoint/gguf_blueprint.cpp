@@ -162,10 +162,7 @@ Result<void> read_scaling(const Settings& settings, std::uint32_t original, Rope
 Result<void> read_pair_factors(const ModelFiles& files, std::uint32_t original, RopeSettings& rope) {
     TensorStock stock = LW_TRY(TensorStock::create(files.tensors, gguf_names, files.name));
     const auto take = [&](std::string_view name) -> Result<std::vector<float>> {
-        const Tensor tensor = LW_TRY(stock.take(name, 1, rope.turned / 2));
-        std::vector<float> factors(tensor.columns);
-        formats::decode(tensor.type, tensor.bytes, factors);
-        return factors;
+        return LW_TRY(stock.take(name, 1, rope.turned / 2)).decoded();
     };
     if (stock.has(gguf_pair_factors)) {
         rope.pair_factors = LW_TRY(take(gguf_pair_factors));

@@ -55,7 +55,7 @@ Job::Job(Order order, const Lexicon& lexicon, std::uint32_t context)
       options_(std::move(order.options)),
       seed_(options_.sampling.seed ? *options_.sampling.seed : random_seed()),
       shown_controls_(order.shown_controls),
-      starts_text_(order.starts_text),
+      starts_text_(order.starts_text || (prompt_size_ == 1 && tokens_.front() == lexicon.tokenizer().start_token())),
       stops_(std::move(options_.stop)),
       channel_(std::make_shared<detail::Channel>(static_cast<std::uint32_t>(prompt_size_))) {}
 

@@ -21,6 +21,7 @@ struct Order {
     /// Control tokens that add their names to the text. Others add nothing.
     std::span<const std::string_view> shown_controls;
     /// The text stands alone, so it loses the space that a tokenizer puts before a first word.
+    /// One that follows only the start token always does.
     bool starts_text = false;
 };
 
@@ -31,7 +32,6 @@ public:
 
     /// The prompt, and what has been drawn.
     [[nodiscard]] std::span<const Token> tokens() const { return tokens_; }
-    [[nodiscard]] std::size_t prompt_size() const { return prompt_size_; }
     /// How many more tokens may be drawn.
     [[nodiscard]] std::uint32_t room() const { return static_cast<std::uint32_t>(end_ - tokens_.size()); }
     [[nodiscard]] const std::shared_ptr<detail::Channel>& channel() const { return channel_; }

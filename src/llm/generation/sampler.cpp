@@ -141,10 +141,11 @@ float log_sum_exp(std::span<const float> logits) {
 }
 
 std::vector<ScoredToken> likeliest_tokens(std::span<const float> logits, float log_total, std::uint32_t count) {
+    if (count == 0) return {};
     std::vector<Token> tokens(logits.size());
     std::iota(tokens.begin(), tokens.end(), 0);
     const std::span best = std::span(tokens).first(std::min<std::size_t>(count, tokens.size()));
-    if (count != 0) std::ranges::partial_sort(tokens, tokens.begin() + std::ssize(best), likelier_in(logits));
+    std::ranges::partial_sort(tokens, tokens.begin() + std::ssize(best), likelier_in(logits));
     std::vector<ScoredToken> scored;
     for (const Token token : best) scored.push_back({token, logits[token] - log_total});
     return scored;

@@ -1,5 +1,6 @@
 #include "llm/hub/gguf_choice.hpp"
 
+#include "formats/letter_case.hpp"
 #include "message/message.hpp"
 
 #include <algorithm>
@@ -44,7 +45,7 @@ ShardName parse_name(std::string_view file) {
 /// The stem in lower case, without its folders.
 std::string label_of(std::string_view file) {
     const std::string_view stem = parse_name(file).stem;
-    return lower_case(stem.substr(stem.rfind('/') + 1));
+    return formats::lower_case(stem.substr(stem.rfind('/') + 1));
 }
 
 /// True for "q4_k_m", "iq2_xs", "bf16" and the like.
@@ -87,7 +88,8 @@ std::vector<std::string> models_in(const Listing& listing) {
         if (!is_gguf_name(file)) continue;
         // An image projector and an importance matrix are GGUF files too.
         const std::string label = label_of(file);
-        if (lower_case(file).contains("mmproj") || (label.contains("imatrix") && tag_of(label).empty())) continue;
+        if (formats::lower_case(file).contains("mmproj") || (label.contains("imatrix") && tag_of(label).empty()))
+            continue;
         const auto [stem, count] = parse_name(file);
         if (count == 0) {
             by_stem[stem] = file;
@@ -123,13 +125,7 @@ std::string choices_among(const std::vector<std::string>& models) {
 
 }  // namespace
 
-std::string lower_case(std::string_view name) {
-    std::string lower(name);
-    for (char& letter : lower) letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
-    return lower;
-}
-
-bool is_gguf_name(std::string_view name) { return lower_case(name).ends_with(suffix); }
+bool is_gguf_name(std::string_view name) { return formats::lower_case(name).ends_with(suffix); }
 
 bool has_only_gguf(const Listing& listing) {
     return (listing.left_out > 0 || !models_in(listing).empty()) &&
@@ -142,7 +138,7 @@ Result<std::string> choose_gguf(const Listing& listing, std::string_view tag) {
     const std::string_view wanted = tag.empty() ? usual_tag : tag;
     std::set<std::string> matches;
     for (const std::string& file : models) {
-        if (has_field(label_of(file), lower_case(wanted))) matches.insert(file);
+        if (has_field(label_of(file), formats::lower_case(wanted))) matches.insert(file);
     }
     if (matches.size() == 1) return *matches.begin();
     if (matches.size() > 1) {

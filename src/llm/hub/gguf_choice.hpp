@@ -11,7 +11,6 @@
 
 namespace lanewise::llm::hub {
 
-std::string lower_case(std::string_view name);
 bool is_gguf_name(std::string_view name);
 
 /// True if there is a GGUF model, and no safetensors file.

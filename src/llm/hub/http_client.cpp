@@ -1,5 +1,6 @@
 #include "llm/hub/http_client.hpp"
 
+#include "formats/letter_case.hpp"
 #include "message/message.hpp"
 
 #include <curl/curl.h>
@@ -50,9 +51,7 @@ Response response_of(CURL* curl) {
     Response response;
     curl_easy_getinfo(curl, CURLINFO_RESPONSE_CODE, &response.status);
     for (curl_header* header = nullptr; (header = curl_easy_nextheader(curl, CURLH_HEADER, -1, header)) != nullptr;) {
-        std::string name = header->name;
-        for (char& letter : name) letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
-        response.headers.emplace(std::move(name), header->value);
+        response.headers.emplace(formats::lower_case(header->name), header->value);
     }
     const char* redirect = nullptr;
     curl_easy_getinfo(curl, CURLINFO_REDIRECT_URL, &redirect);

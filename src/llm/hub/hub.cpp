@@ -1,5 +1,6 @@
 #include "llm/hub/hub.hpp"
 
+#include "formats/letter_case.hpp"
 #include "llm/hub/cache.hpp"
 #include "llm/hub/gguf_choice.hpp"
 #include "llm/hub/snapshot.hpp"
@@ -25,7 +26,7 @@ bool is_repository_name(std::string_view name) {
     const std::string_view owner = name.substr(0, slash);
     // "--" joins the two parts in the cache, so the hub forbids it in either.
     if (!hub::is_plain_name(owner) || !hub::is_plain_name(name.substr(slash + 1)) || name.contains("--")) return false;
-    const std::string suffix = hub::lower_case(fs::path(name).extension().string());
+    const std::string suffix = formats::lower_case(fs::path(name).extension().string());
     std::error_code error;
     return !std::ranges::contains(file_suffixes, suffix) && !fs::is_directory(owner, error);
 }

@@ -1,5 +1,6 @@
 #include "llm/hub/settings.hpp"
 
+#include "formats/letter_case.hpp"
 #include "message/message.hpp"
 
 #include <algorithm>
@@ -33,8 +34,7 @@ Result<std::filesystem::path> cache_folder() {
 }
 
 bool is_on(const char* name) {
-    std::string value = variable(name);
-    for (char& letter : value) letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
+    const std::string value = formats::lower_case(variable(name));
     return value == "1" || value == "on" || value == "yes" || value == "true";
 }
 

@@ -48,13 +48,13 @@ Result<std::shared_ptr<LoadedModel>> LoadedModel::load(const Device& device, con
 }
 
 LoadedModel::LoadedModel(const ModelSource& source, Engine engine)
-    : lexicon_(source.tokenizer, source.checkpoint.config),
-      chat_(ChatFormat::create(*source.tokenizer, source.chat)),
-      worker_(std::move(engine)) {}
+    : lexicon_(source.tokenizer, source.checkpoint.config), chat_settings_(source.chat), worker_(std::move(engine)) {}
 
 Result<const ChatFormat*> LoadedModel::chat() const {
-    if (!chat_) return std::unexpected(chat_.error());
-    return &*chat_;
+    std::call_once(has_chat_, [&] {
+        chat_ = std::make_unique<Result<ChatFormat>>(ChatFormat::create(tokenizer(), chat_settings_));
+    });
+    return chat_->transform([](const ChatFormat& format) { return &format; });
 }
 
 Result<Generation> LoadedModel::start(Order order) {

@@ -35,14 +35,16 @@ public:
     [[nodiscard]] const Tokenizer& tokenizer() const { return lexicon_.tokenizer(); }
     [[nodiscard]] const Capacity& capacity() const { return worker_.capacity(); }
     [[nodiscard]] const Activity& activity() const { return worker_.activity(); }
-    /// A template that cannot be compiled is an error only for those who ask for it.
+    /// Compiled when first asked for, so a template that cannot be is an error only then.
     [[nodiscard]] Result<const ChatFormat*> chat() const;
 
     Result<Generation> start(Order order);
 
 private:
     Lexicon lexicon_;
-    Result<ChatFormat> chat_;
+    ChatSettings chat_settings_;
+    mutable std::once_flag has_chat_;
+    mutable std::unique_ptr<const Result<ChatFormat>> chat_;
     Worker worker_;
 };
 

@@ -37,14 +37,12 @@ Result<std::vector<Token>> Model::encode(std::string_view text) const {
 
 Result<std::vector<Token>> Model::encode_chat(std::span<const Message> messages) const {
     formats::JsonValue::Array listed;
-    for (const auto& [role, content] : messages)
-        listed.emplace_back(formats::JsonValue::Object{{"role", role}, {"content", content}});
+    for (const auto& [role, content] : messages) listed.push_back(make_message(role, content));
     return LW_TRY(LW_TRY(loaded_->chat())->prompt({LW_TRY(read_messages(listed))})).tokens;
 }
 
 Result<Generation> Model::generate(std::vector<Token> prompt, const GenerationOptions& options) const {
-    const bool starts_text = prompt.size() == 1 && prompt.front() == loaded_->tokenizer().start_token();
-    return loaded_->start({.prompt = std::move(prompt), .options = options, .starts_text = starts_text});
+    return loaded_->start({.prompt = std::move(prompt), .options = options});
 }
 
 }  // namespace lanewise::llm

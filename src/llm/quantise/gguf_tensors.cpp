@@ -20,12 +20,6 @@ struct Part {
     }
 };
 
-std::vector<float> values_of(const Tensor& vector) {
-    std::vector<float> values(vector.columns);
-    formats::decode(vector.type, vector.bytes, values);
-    return values;
-}
-
 class TensorLister {
 public:
     TensorLister(const Family& family, const Checkpoint& checkpoint)
@@ -79,10 +73,10 @@ private:
 
     void add_norm(std::string_view name, const std::optional<Affine>& norm, float scale = 1) {
         if (!norm) return;
-        std::vector<float> gains = values_of(norm->weight);
+        std::vector<float> gains = norm->weight.decoded();
         for (float& gain : gains) gain = (gain + config_.gain_offset) * scale;
         add_vector(text("{}{}.weight", prefix_, name), std::move(gains));
-        if (norm->bias) add_vector(text("{}{}.bias", prefix_, name), values_of(*norm->bias));
+        if (norm->bias) add_vector(text("{}{}.bias", prefix_, name), norm->bias->decoded());
     }
 
     /// The parts' rows follow each other.
@@ -106,7 +100,7 @@ private:
         std::vector<float> biases;
         for (const Part& part : parts) {
             const auto& [weight, bias] = *part.affine;
-            const std::vector<float> own = bias ? values_of(*bias) : std::vector<float>(weight.rows);
+            const std::vector<float> own = bias ? bias->decoded() : std::vector<float>(weight.rows);
             for (std::uint32_t row = 0; row < weight.rows; ++row)
                 biases.push_back(own[part.source_row(row)] * part.scale);
         }

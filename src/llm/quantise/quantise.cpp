@@ -3,13 +3,12 @@
 #include "formats/encode.hpp"
 #include "formats/gguf/writer.hpp"
 #include "formats/json_text.hpp"
+#include "formats/parallel.hpp"
 #include "llm/checkpoint/assemble.hpp"
 #include "llm/tokenizer/gguf_vocabulary.hpp"
 #include "message/message.hpp"
 
 #include <algorithm>
-#include <atomic>
-#include <thread>
 
 namespace lanewise::llm {
 namespace {
@@ -61,33 +60,26 @@ bool encode_blocks(const DraftTensor& tensor, formats::ElementType type, std::ui
     return true;
 }
 
-bool fill_piece(const DraftTensor& tensor, formats::ElementType type, std::uint64_t first_block,
-                std::span<std::byte> piece) {
+Result<void> fill_piece(const DraftTensor& tensor, formats::ElementType type, std::uint64_t first_block,
+                        std::span<std::byte> piece, std::string_view file) {
     const formats::ElementLayout& layout = formats::layout_of(type);
     if (tensor.stored_type == type && layout.block_values > 1) {
         std::ranges::copy(tensor.stored_bytes.subspan(first_block * layout.block_bytes, piece.size()), piece.begin());
-        return true;
+        return {};
     }
-    constexpr std::size_t fewest_values_for_a_thread = 1 << 16;
-    const std::size_t blocks = piece.size() / layout.block_bytes;
-    const auto shares =
-        std::max<std::size_t>(std::min<std::size_t>(std::thread::hardware_concurrency(),
-                                                    blocks * layout.block_values / fewest_values_for_a_thread),
-                              1);
-    std::atomic<bool> all_fit = true;
-    const auto encode_share = [&](std::size_t share) {
-        const std::size_t first = blocks * share / shares;
-        const std::size_t count = blocks * (share + 1) / shares - first;
-        if (!encode_blocks(tensor, type, first_block + first,
-                           piece.subspan(first * layout.block_bytes, count * layout.block_bytes)))
-            all_fit = false;
-    };
-    {
-        std::vector<std::jthread> threads;
-        for (std::size_t share = 1; share < shares; ++share) threads.emplace_back(encode_share, share);
-        encode_share(0);
-    }
-    return all_fit;
+    constexpr std::size_t share_values = 1 << 16;
+    const std::size_t share_blocks = share_values / layout.block_values;
+    const std::size_t share_bytes = share_blocks * layout.block_bytes;
+    return formats::run_in_parallel(
+        (piece.size() + share_bytes - 1) / share_bytes, file, [&](std::size_t share) -> Result<void> {
+            const std::span rest = piece.subspan(share * share_bytes);
+            if (encode_blocks(tensor, type, first_block + share * share_blocks,
+                              rest.first(std::min(share_bytes, rest.size()))))
+                return {};
+            return failure(ErrorKind::bad_data,
+                           "{}: tensor '{}' has a value that is not finite, or is too large for {}", file,
+                           formats::printable(tensor.name), layout.name);
+        });
 }
 
 Result<void> check_target(const ModelFiles& files, const std::filesystem::path& target) {
@@ -134,10 +126,7 @@ Result<QuantisedFile> quantise(
         target, draft.metadata, tensors,
         [&](std::size_t index, std::uint64_t first_block, std::span<std::byte> piece) -> Result<void> {
             if (first_block == 0) report(tensors[index], index, tensors.size());
-            if (fill_piece(draft.tensors[index], types[index], first_block, piece)) return {};
-            return failure(ErrorKind::bad_data,
-                           "{}: tensor '{}' has a value that is not finite, or is too large for {}", files.name,
-                           formats::printable(tensors[index].name), tensors[index].type_name);
+            return fill_piece(draft.tensors[index], types[index], first_block, piece, files.name);
         }));
     return summary;
 }

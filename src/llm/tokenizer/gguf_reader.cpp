@@ -1,6 +1,7 @@
 #include "llm/tokenizer/gguf_reader.hpp"
 
 #include "formats/json_text.hpp"
+#include "formats/letter_case.hpp"
 #include "llm/tokenizer/gguf_keys.hpp"
 #include "llm/tokenizer/spelling.hpp"
 #include "llm/tokenizer/split_rules.hpp"
@@ -157,8 +158,7 @@ Result<void> mark_special_tokens(const Gguf& gguf, Definition& definition) {
 }
 
 bool is_named_phi3(const Gguf& gguf) {
-    std::string name(string_or_empty(gguf, "general.name").value_or(""));
-    for (char& letter : name) letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
+    const std::string name = formats::lower_case(string_or_empty(gguf, "general.name").value_or(""));
     return name.contains("phi-3") || name.contains("phi3");
 }
 

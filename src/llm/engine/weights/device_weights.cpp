@@ -58,8 +58,7 @@ Result<Linear> pack_feed_forward(Packer& packer, const LayerWeights& layer, Rows
 }
 
 std::vector<float> gains_of(const Affine& norm, const ModelConfig& config) {
-    std::vector<float> gains(norm.weight.columns);
-    formats::decode(norm.weight.type, norm.weight.bytes, gains);
+    std::vector<float> gains = norm.weight.decoded();
     for (float& gain : gains) gain += config.gain_offset;
     return gains;
 }

@@ -1,6 +1,6 @@
-#include "formats/scene/parallel.hpp"
+#include "formats/parallel.hpp"
 
-#include "formats/scene/out_of_memory.hpp"
+#include "formats/out_of_memory.hpp"
 
 #include <algorithm>
 #include <atomic>

@@ -1,5 +1,5 @@
 #pragma once
-// The loaders' own threads, since they do without the runtime and its pool.
+// Threads for reading and writing files, which does without the runtime and its pool.
 
 #include <lanewise/result.hpp>
 
