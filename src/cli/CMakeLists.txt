@@ -6,7 +6,7 @@ find_program(LANEWISE_NVDISASM nvdisasm REQUIRED)
 # The benchmarks and `doctor` are the only commands with kernels of their own.
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 file(GLOB kernel_sources CONFIGURE_DEPENDS bench/*.cpp doctor/trial.cpp)
-list(FILTER kernel_sources EXCLUDE REGEX "/(llama_bench|llm|perplexity|train).cpp$")
+list(FILTER kernel_sources EXCLUDE REGEX "/(llama_bench|llm|llm_work|perplexity|train).cpp$")
 file(GLOB algo_cases CONFIGURE_DEPENDS bench/algo/cases/*.cpp)
 file(GLOB first_sources command_line.cpp compilation.cpp generate.cpp link_line.cpp main.cpp model_flags.cpp
     process.cpp program_cache.cpp run.cpp)

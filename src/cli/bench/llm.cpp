@@ -5,23 +5,20 @@
 #include "cli/bench/llama_bench.hpp"
 #include "cli/command.hpp"
 #include "cli/scratch_folder.hpp"
-#include "cli/stopwatch.hpp"
+#include "formats/atomic_file.hpp"
 #include "llm/checkpoint/random_model.hpp"
-#include "llm/engine/single_text.hpp"
 #include "message/message.hpp"
 
 #include <algorithm>
-#include <cmath>
 #include <cstdio>
 #include <memory>
-#include <numeric>
 
 namespace lanewise::cli {
 namespace {
 
 struct Options {
-    std::string model, llama_bench, device;
-    DecodeWork work;
+    std::string model, llama_bench, device, keep, logits;
+    LlmWork work;
 };
 
 struct Measurement {
@@ -34,14 +31,6 @@ std::string shape_names() {
     std::string names;
     for (const llm::RandomModel& model : llm::benchmark_models()) names += (names.empty() ? "" : ", ") + model.name;
     return names;
-}
-
-Rate rate_of(const std::vector<double>& samples) {
-    const auto count = static_cast<double>(samples.size());
-    const double mean = std::accumulate(samples.begin(), samples.end(), 0.0) / count;
-    double squares = 0;
-    for (const double sample : samples) squares += (sample - mean) * (sample - mean);
-    return {mean, samples.size() > 1 ? std::sqrt(squares / (count - 1)) : 0};
 }
 
 /// The matrices as the file stores them; norms and biases are too small to matter.
@@ -57,32 +46,32 @@ double weight_bytes(const llm::Checkpoint& checkpoint) {
     return static_cast<double>(bytes);
 }
 
-Result<Measurement> measure(const Device& device, const llm::Checkpoint& checkpoint, const DecodeWork& work) {
-    const auto free_before = static_cast<double>(LW_TRY(device.free_memory()));
-    auto model = LW_TRY(llm::SingleText::load(device, checkpoint, {work.depth + work.tokens}));
-    std::vector<std::uint32_t> tokens(work.depth + work.tokens);
-    for (std::uint32_t i = 0; i < tokens.size(); ++i) tokens[i] = (i * 7919 + 1) % checkpoint.config.vocabulary;
-    LW_TRY(model.append(std::span(tokens).first(work.depth + 1)));
+Result<void> write_logits(const std::string& path, std::span<const std::uint32_t> tokens,
+                          std::span<const float> logits) {
+    const auto list = [](const auto& numbers) {
+        std::string all;
+        for (const auto number : numbers) all += text("{}{}", all.empty() ? "" : ",", number);
+        return all;
+    };
+    return formats::write_atomically(
+        path, text(R"({{"version":1,"tokens":[{}],"logits":[{}]}})", list(tokens), list(logits)));
+}
 
-    std::vector<double> rates;
-    for (std::uint64_t run = 0; run <= work.repetitions; ++run) {
-        model.truncate(work.depth + 1);
-        const Stopwatch stopwatch;
-        if (work.is_prompt) LW_TRY(model.append(std::span(tokens).subspan(work.depth + 1)));
-        LW_TRY(model.generate(work.is_prompt ? 1 : work.tokens, 0.8F, run));
-        if (run > 0) rates.push_back(work.tokens / stopwatch.seconds());  // The first run loads the kernels.
-        if (model.tokens().back() == llm::no_token)
-            return failure(ErrorKind::bad_data, "the model's logits are not finite");
-    }
-    return Measurement{rate_of(rates), free_before - static_cast<double>(LW_TRY(device.free_memory())),
-                       weight_bytes(checkpoint), static_cast<double>(model.engine().cache_bytes())};
+Result<Measurement> measure(const Device& device, const llm::Checkpoint& checkpoint, const Options& options) {
+    const auto free_before = static_cast<double>(LW_TRY(device.free_memory()));
+    auto engine = LW_TRY(llm::Engine::load(device, checkpoint, options_for(options.work)));
+    const TimedWork timed = LW_TRY(time_work(engine, options.work));
+    if (!options.logits.empty()) LW_TRY(write_logits(options.logits, timed.tokens, LW_TRY(engine.logits(0))));
+    return Measurement{timed.rate, free_before - static_cast<double>(LW_TRY(device.free_memory())),
+                       weight_bytes(checkpoint), static_cast<double>(engine.cache_bytes())};
 }
 
 void print(const Options& options, const DeviceInfo& device, const Measurement& ours) {
     constexpr double mebibyte = 1 << 20;
     std::printf("model      %s\ndevice     %s (%s)\n", options.model.c_str(), device.name.c_str(),
                 device.model.c_str());
-    std::printf("work       %u tokens%s from position %u, %u times\n", options.work.tokens,
+    std::printf("work       %u tokens%s%s from position %u, %u times\n", options.work.tokens,
+                options.work.texts > 1 ? text(" in each of {} texts", options.work.texts).c_str() : "",
                 options.work.is_prompt ? " of a prompt" : "", options.work.depth, options.work.repetitions);
     if (device.kind != DeviceKind::cpu) {
         std::printf("memory     %.0f MiB, for %.0f MiB of weights and %.0f MiB of cache (%+.1f%%)\n",
@@ -94,7 +83,7 @@ void print(const Options& options, const DeviceInfo& device, const Measurement& 
 }
 
 Result<void> bench_file(const Options& options, const Device& device, const std::filesystem::path& path) {
-    const Measurement ours = LW_TRY(measure(device, LW_TRY(llm::open_checkpoint(path)), options.work));
+    const Measurement ours = LW_TRY(measure(device, LW_TRY(llm::open_checkpoint(path)), options));
     print(options, device.info(), ours);
     if (options.llama_bench.empty()) return {};
 
@@ -105,11 +94,14 @@ Result<void> bench_file(const Options& options, const Device& device, const std:
 }
 
 Result<void> bench(const Options& options) {
-    const DecodeWork& work = options.work;
-    if (work.tokens == 0 || work.repetitions == 0 || work.depth + work.tokens < work.depth) {
+    const LlmWork& work = options.work;
+    if (work.tokens == 0 || work.repetitions == 0 || work.texts == 0 ||
+        (std::uint64_t{work.depth} + work.tokens + llm::page_cells) > UINT32_MAX / work.texts) {
         return failure(ErrorKind::invalid_argument,
-                       "--tokens and --repetitions must be 1 or more, and --depth plus --tokens below 2^32");
+                       "--tokens, --texts and --repetitions must be 1 or more, and all the texts' tokens below 2^32");
     }
+    if (work.is_prompt && work.texts > 1)
+        return failure(ErrorKind::invalid_argument, "--prompt times one text, so it cannot go with --texts");
     const Device device = LW_TRY(Device::open(options.device));
     if (std::error_code ignored; std::filesystem::exists(options.model, ignored)) {
         return bench_file(options, device, options.model);
@@ -122,7 +114,8 @@ Result<void> bench(const Options& options) {
                        shape_names());
     }
     const ScratchFolder folder = LW_TRY(ScratchFolder::create());
-    const std::filesystem::path path = folder / (shape->name + ".gguf");
+    const std::filesystem::path path =
+        options.keep.empty() ? folder / (shape->name + ".gguf") : std::filesystem::path(options.keep);
     std::fprintf(stderr, "writing random weights to %s\n", path.c_str());
     LW_TRY(llm::write_random_gguf(*shape, path, 0));
     return bench_file(options, device, path);
@@ -141,6 +134,9 @@ Command bench_llm_command() {
             {"--tokens", "Tokens to generate in each run", &options->work.tokens},
             {"--prompt", "Time reading the tokens as a prompt, in place of generating them", &options->work.is_prompt},
             {"--depth", "Positions already in the cache", &options->work.depth},
+            {"--texts", "Texts to generate at once", &options->work.texts},
+            {"--keep", "Write the random weights to this file, and leave it", &options->keep},
+            {"--logits", "Write the first text's tokens and last logits to this file, as JSON", &options->logits},
             {"--repetitions", "Timed runs", &options->work.repetitions},
             {"--device", "cuda[:N], webgpu[:N] or cpu (default: the best present)", &options->device},
         },

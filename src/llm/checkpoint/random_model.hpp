@@ -1,5 +1,5 @@
 #pragma once
-// Llama-family models with random weights. Speed depends on shapes and types alone, so they time any engine with no
+// Models with random weights. Speed depends on shapes and types alone, so they time any engine with no
 // download. The same seed gives the same weights, in a file or in memory.
 
 #include "llm/checkpoint/checkpoint.hpp"
@@ -17,6 +17,9 @@ struct RandomModel {
     std::uint32_t context = 0;
     formats::ElementType body = formats::ElementType::f32;    ///< The embedding and the layers' matrices.
     formats::ElementType output = formats::ElementType::f32;  ///< The output matrix. Norms are f32, near 1.
+    std::string family = "llama";  ///< Or "qwen2", or "gemma3", whose output matrix is also its embedding.
+    std::uint32_t head_size = 0;   ///< 0 divides the width among the heads.
+    std::uint32_t window = 0;
 };
 
 /// The shapes and types of some real models.

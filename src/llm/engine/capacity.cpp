@@ -1,5 +1,6 @@
 #include "llm/engine/capacity.hpp"
 
+#include "llm/engine/kernels/tensor/narrowing.hpp"
 #include "message/message.hpp"
 
 #include <algorithm>
@@ -11,6 +12,7 @@ namespace {
 /// A default leaves the rest of the memory that the weights do not take to others.
 constexpr double usual_share_of_memory = 0.5;
 constexpr std::uint64_t usual_cpu_pages = 8192 / page_cells, usual_gpu_pages = 65'536 / page_cells;
+constexpr std::uint32_t usual_batch = 192, usual_tensor_batch = 512;
 
 Result<void> check_options(const ModelConfig& config, const EngineOptions& options) {
     if (config.head_size > max_head_size) {
@@ -42,10 +44,23 @@ CacheFormat usual_format(const Checkpoint& checkpoint, Schedule schedule) {
     return schedule == Schedule::cpu || is_f32 ? CacheFormat::f32 : CacheFormat::f16;
 }
 
+/// Weights or a cache in f32 ask for more precision than tensor cores have. Experts never run on them.
+bool suits_tensor_cores(const DeviceWeights& weights, const HeadLayout& heads) {
+    const auto suits = [](const Linear& linear) {
+        return linear.matrix.expert_rows != 0 ||
+               (linear.matrix.type != formats::ElementType::f32 && tensor::can_narrow(linear.matrix.columns));
+    };
+    return heads.format != CacheFormat::f32 && tensor::longest_run(heads) != 0 && suits({weights.output}) &&
+           std::ranges::all_of(weights.layers, [&](const DeviceLayer& layer) {
+               return std::ranges::all_of(layer.heads, suits) && suits(layer.attention_output) && suits(layer.hidden) &&
+                      suits(layer.down);
+           });
+}
+
 }  // namespace
 
 Result<Plan> plan_capacity(const Device& device, Schedule schedule, const Checkpoint& checkpoint,
-                           std::size_t weight_bytes, const EngineOptions& options) {
+                           const DeviceWeights& weights, std::size_t weight_bytes, const EngineOptions& options) {
     const ModelConfig& config = checkpoint.config;
     LW_TRY(check_options(config, options));
     HeadLayout heads{config.heads, config.kv_heads, config.head_size, 0,
@@ -91,7 +106,9 @@ Result<Plan> plan_capacity(const Device& device, Schedule schedule, const Checkp
         return static_cast<std::uint32_t>(std::max<std::uint64_t>(std::min(wanted, most), 1));
     };
     Capacity capacity{static_cast<std::uint32_t>(context), options.texts, static_cast<std::uint32_t>(pages)};
-    capacity.batch = up_to(std::min<std::uint64_t>(options.batch, context * options.texts),
+    capacity.has_tensor_cores = device.info().compute_capability == 90 && suits_tensor_cores(weights, heads);
+    const std::uint32_t usual = capacity.has_tensor_cores ? usual_tensor_batch : usual_batch;
+    capacity.batch = up_to(std::min<std::uint64_t>(options.batch != 0 ? options.batch : usual, context * options.texts),
                            view_floats / Workspace::widest_token(config));
     capacity.outputs = up_to(options.scores_every_token ? capacity.batch : std::min(options.texts, capacity.batch),
                              view_floats / config.vocabulary);

@@ -2,6 +2,7 @@
 // Decides how much an engine makes room for, and refuses what cannot fit.
 
 #include "llm/engine/kernels/launcher.hpp"
+#include "llm/engine/weights/device_weights.hpp"
 #include "llm/engine/workspace.hpp"
 
 #include <cstddef>
@@ -16,7 +17,7 @@ struct EngineOptions {
     /// Positions that the cache holds over all texts. 0 is a context for each, within a usual bound and the memory.
     std::uint32_t cache_positions = 0;
     std::optional<CacheFormat> cache_format;  ///< The default suits the device and the weights.
-    std::uint32_t batch = 192;                ///< Tokens in one pass, at most.
+    std::uint32_t batch = 0;                  ///< Tokens in one pass, at most. 0 suits the device.
     bool scores_every_token = false;          ///< Otherwise only one token of each text gets logits.
     /// The CPU's memory is taken as it is first written, unless this has all of the cache written at once.
     bool commits_cache = false;
@@ -35,6 +36,6 @@ struct Plan {
 };
 
 Result<Plan> plan_capacity(const Device& device, Schedule schedule, const Checkpoint& checkpoint,
-                           std::size_t weight_bytes, const EngineOptions& options);
+                           const DeviceWeights& weights, std::size_t weight_bytes, const EngineOptions& options);
 
 }  // namespace lanewise::llm

@@ -21,6 +21,18 @@ Result<void> write_zeros(const Stream& stream, const BufferSlice<float>& buffer)
     return {};
 }
 
+/// Covers the steps from `first`.
+void append_runs(std::vector<tensor::TokenRun>& runs, std::span<const Step> steps, std::uint32_t first,
+                 std::uint32_t longest) {
+    for (std::uint32_t index = first; index < steps.size(); ++index) {
+        const bool continues = index != first && runs.back().count < longest &&
+                               steps[index].text == steps[index - 1].text &&
+                               steps[index].position == steps[index - 1].position + 1;
+        if (!continues) runs.push_back({index});
+        ++runs.back().count;
+    }
+}
+
 }  // namespace
 
 Result<Engine> Engine::load(const Device& device, const Checkpoint& checkpoint, const EngineOptions& options) {
@@ -33,8 +45,8 @@ Result<Engine> Engine::load(const Device& device, const Checkpoint& checkpoint, 
     Packer packer(launcher.stream, arena, std::min(options.max_shard_bytes, device.info().max_view_bytes));
     const std::uint32_t positions =
         std::min(options.context != 0 ? options.context : usual_context, checkpoint.config.context);
-    LW_TRY(pack_weights(packer, checkpoint, positions));
-    const Plan plan = LW_TRY(plan_capacity(device, launcher.schedule, checkpoint, arena.bytes(), options));
+    const DeviceWeights shapes = LW_TRY(pack_weights(packer, checkpoint, positions));
+    const Plan plan = LW_TRY(plan_capacity(device, launcher.schedule, checkpoint, shapes, arena.bytes(), options));
     LW_TRY(arena.allocate(device));
     engine.capacity_ = plan.capacity;
     engine.weights_ = LW_TRY(pack_weights(packer, checkpoint, positions));
@@ -72,21 +84,34 @@ Result<void> Engine::upload(std::span<const Step> steps) {
     return launcher_.stream.write(space_.progress, progress);
 }
 
-Result<void> Engine::queue_pass(std::uint32_t tokens, std::uint32_t outputs, std::uint32_t last_position) {
-    // Many tokens fill a GPU without splitting their heads, and the scratch has no room for it.
-    const bool is_long = launcher_.schedule != Schedule::cpu && last_position >= long_context &&
-                         (tokens == 1 || tokens * attention_splits <= capacity_.batch);
-    const auto issue = [&] { return issue_pass(launcher_, config_, weights_, space_, {tokens, outputs, is_long}); };
-    if (tokens > 1) return issue();
+Result<void> Engine::queue_lone_pass(std::uint32_t outputs, std::uint32_t position) {
+    const bool is_long = launcher_.schedule != Schedule::cpu && position >= long_context;
+    const PassKind kind{{1}, {outputs}, is_long ? capacity_.context : 1};
     std::optional<Recording>& pass = passes_[2 * outputs + is_long];
-    if (!pass) pass = LW_TRY(launcher_.stream.record(issue));
+    if (!pass)
+        pass = LW_TRY(launcher_.stream.record([&] { return issue_pass(launcher_, config_, weights_, space_, kind); }));
     return pass->replay();
+}
+
+Result<void> Engine::queue_batch(std::span<const Step> steps, std::uint32_t outputs) {
+    PassKind kind{{static_cast<std::uint32_t>(steps.size())},
+                  {outputs},
+                  std::ranges::max(steps, {}, &Step::position).position + 1};
+    if (capacity_.has_tensor_cores) {
+        const std::uint32_t longest = tensor::longest_run(space_.heads);
+        std::vector<tensor::TokenRun> runs;
+        append_runs(runs, steps.first(outputs), 0, longest);
+        kind.outputs.runs = runs.size();
+        append_runs(runs, steps, outputs, longest);
+        kind.all.runs = runs.size();
+        LW_TRY(launcher_.stream.write(space_.runs, runs));
+    }
+    return issue_pass(launcher_, config_, weights_, space_, kind);
 }
 
 Result<std::vector<std::uint32_t>> Engine::run(std::span<const Step> steps, std::uint32_t outputs) {
     LW_TRY(upload(steps));
-    LW_TRY(queue_pass(static_cast<std::uint32_t>(steps.size()), outputs,
-                      std::ranges::max(steps, {}, &Step::position).position));
+    LW_TRY(steps.size() == 1 ? queue_lone_pass(outputs, steps.front().position) : queue_batch(steps, outputs));
     LW_TRY(launcher_.stream.copy(returned_, space_.drawn));
     LW_TRY(launcher_.stream.wait());
     std::vector<std::uint32_t> tokens(outputs);
@@ -103,7 +128,7 @@ Result<std::span<float>> Engine::logits(std::uint32_t output) {
 }
 
 Result<Event> Engine::queue_token(std::uint32_t position) {
-    LW_TRY(queue_pass(1, 1, position));
+    LW_TRY(queue_lone_pass(1, position));
     LW_TRY(returns_.wait_for(LW_TRY(launcher_.stream.mark())));
     const std::uint32_t place = drawn_index(0, position);
     LW_TRY(returns_.copy(LW_TRY(returned_.slice(place, 1)), LW_TRY(space_.drawn.slice(place, 1))));

@@ -28,10 +28,10 @@ std::vector<float> rope_table(const std::optional<RopeSettings>& rope, std::uint
 
 std::uint64_t experts_per_token(const ModelConfig& config) { return std::max(config.active_experts, 1U); }
 
-std::uint64_t products_per_token(const ModelConfig& config) {
+std::uint64_t products_per_token(const ModelConfig& config, bool fuses_gate = false) {
     return std::max({std::uint64_t{config.heads + 2 * config.kv_heads} * config.head_size,
                      std::uint64_t{config.experts},
-                     experts_per_token(config) * std::max(2 * config.hidden, config.width)});
+                     experts_per_token(config) * std::max((fuses_gate ? 1 : 2) * config.hidden, config.width)});
 }
 
 }  // namespace
@@ -49,7 +49,8 @@ Result<Workspace> Workspace::create(const Device& device, const ModelConfig& con
     const auto activations = [&](std::size_t count, std::uint32_t values) {
         return device.alloc<float>(count * ActivationLayout::for_values(values).floats());
     };
-    Workspace space{.heads = heads};
+    Workspace space{.heads = heads, .share_count = std::max(capacity.batch, attention_splits)};
+    const bool fuses_gate = capacity.has_tensor_cores && config.experts == 0;
     Arena arena(device.info().max_buffer_bytes);
     for (std::uint32_t layer = 0; layer < config.layers; ++layer) LW_TRY(arena.take(heads.cache_floats()));
     LW_TRY(arena.allocate(device));
@@ -57,19 +58,26 @@ Result<Workspace> Workspace::create(const Device& device, const ModelConfig& con
     space.rope = LW_TRY(device.upload(rope_table(config.rope, heads.size, capacity.context)));
     space.window_rope = LW_TRY(device.upload(rope_table(config.window_rope, heads.size, capacity.context)));
     space.residual = LW_TRY(device.alloc<float>(batch * config.width));
-    space.products = LW_TRY(device.alloc<float>(batch * products_per_token(config)));
+    space.products = LW_TRY(device.alloc<float>(batch * products_per_token(config, fuses_gate)));
     space.queries = LW_TRY(device.alloc<float>(batch * heads.heads * heads.stride()));
     space.attention_shares =
-        LW_TRY(device.alloc<float>(std::max<std::size_t>(batch, attention_splits) * heads.heads * share_floats(heads)));
+        LW_TRY(device.alloc<float>(std::size_t{space.share_count} * heads.heads * share_floats(heads)));
     space.logits = LW_TRY(device.alloc<float>(std::size_t{capacity.outputs} * config.vocabulary));
     space.normed = LW_TRY(activations(batch, config.width));
     space.attended = LW_TRY(activations(batch, heads.heads * heads.size));
-    space.hidden = LW_TRY(activations(batch * experts_per_token(config), config.hidden));
+    space.hidden = LW_TRY(activations(fuses_gate ? 1 : batch * experts_per_token(config), config.hidden));
     space.routes = LW_TRY(device.alloc<Route>(batch * experts_per_token(config)));
     space.candidates = LW_TRY(device.alloc<Candidate>(std::size_t{capacity.outputs} * candidate_count));
     space.pages = LW_TRY(device.alloc<std::uint32_t>(std::size_t{capacity.texts} * capacity.pages_per_text()));
     space.drawn = LW_TRY(device.alloc<std::uint32_t>(drawn_index(capacity.outputs, 0)));
     space.progress = LW_TRY(device.alloc<Progress>(batch));
+    if (!capacity.has_tensor_cores) return space;
+
+    const std::uint32_t widest = std::max({config.width, config.hidden, heads.heads * heads.size});
+    space.halves = LW_TRY(device.alloc<std::uint32_t>(tensor::HalfLayout::words(batch, widest)));
+    space.half_factors = LW_TRY(device.alloc<float>(batch));
+    space.runs = LW_TRY(device.alloc<tensor::TokenRun>(batch));
+    space.exchange = LW_TRY(tensor::Exchange::create(device, capacity.batch));
     return space;
 }
 

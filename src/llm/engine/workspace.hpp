@@ -6,6 +6,8 @@
 #include "llm/checkpoint/checkpoint.hpp"
 #include "llm/engine/geometry.hpp"
 #include "llm/engine/kernels/sampling.hpp"
+#include "llm/engine/kernels/tensor/attention.hpp"
+#include "llm/engine/kernels/tensor/product.hpp"
 
 #include <cstdint>
 #include <vector>
@@ -16,9 +18,10 @@ namespace lanewise::llm {
 struct Capacity {
     std::uint32_t context = 0;  ///< Positions in one text.
     std::uint32_t texts = 1;
-    std::uint32_t pages = 0;    ///< Of the cache, which the texts share.
-    std::uint32_t batch = 1;    ///< Tokens in one pass.
-    std::uint32_t outputs = 1;  ///< Those of them that get logits.
+    std::uint32_t pages = 0;        ///< Of the cache, which the texts share.
+    std::uint32_t batch = 1;        ///< Tokens in one pass.
+    std::uint32_t outputs = 1;      ///< Those of them that get logits.
+    bool has_tensor_cores = false;  ///< Batches run on them.
 
     /// The length of a text's list of pages. Its last pass looks one position ahead.
     [[nodiscard]] std::uint32_t pages_per_text() const { return context / page_cells + 1; }
@@ -36,6 +39,13 @@ struct Workspace {
     Buffer<std::uint32_t> pages;  ///< Each text's list.
     Buffer<std::uint32_t> drawn;
     Buffer<Progress> progress;
+    std::uint32_t share_count = 0;  ///< How many of each head `attention_shares` holds.
+
+    // Empty without tensor cores.
+    Buffer<std::uint32_t> halves;
+    Buffer<float> half_factors;
+    Buffer<tensor::TokenRun> runs;
+    tensor::Exchange exchange;
 
     /// The most floats that one token of a batch takes in one buffer.
     static std::uint64_t widest_token(const ModelConfig& config);

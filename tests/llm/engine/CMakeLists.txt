@@ -3,7 +3,7 @@ target_include_directories(engine_reference PUBLIC ${PROJECT_SOURCE_DIR}/tests)
 target_link_libraries(engine_reference PUBLIC lanewise_engine)
 
 lanewise_add_test(engine
-    SOURCES attention_test.cpp model_test.cpp product_test.cpp projection_test.cpp sampling_test.cpp
+    SOURCES attention_test.cpp model_test.cpp product_test.cpp projection_test.cpp sampling_test.cpp tensor_test.cpp
     LIBRARIES engine_reference)
 
 # The script is built into the test, which then runs from a package too.

@@ -12,7 +12,8 @@ inline constexpr std::array every_cache_format{llm::CacheFormat::f32, llm::Cache
 
 struct AttentionCase {
     llm::HeadLayout layout;
-    std::vector<std::uint32_t> positions;  ///< Of one token each, in a text of its own.
+    std::vector<std::uint32_t> positions;    ///< The last of each text.
+    std::vector<std::uint32_t> run_lengths;  ///< How many tokens of each text the pass has. Empty is one each.
     float cap = 0;
     std::uint32_t window = 0;
     float query_deviation = 2;
@@ -36,14 +37,19 @@ inline Doubles store_random_vector(const llm::HeadLayout& layout, std::mt19937& 
     return values;
 }
 
-/// The texts' pages are shuffled together, and every cell that a token must not see holds NaN.
-inline void check_attention(const Device& device, std::span<const llm::Launcher> launchers, AttentionCase test) {
+struct PreparedAttention {
+    llm::Attention attention;
+    std::vector<Doubles> want;  ///< Each token's heads.
+};
+
+/// The texts' pages are shuffled together, and every cell that no token may see holds NaN.
+inline PreparedAttention prepare_attention(const Device& device, AttentionCase test) {
     llm::HeadLayout& layout = test.layout;
-    CAPTURE(layout.heads, layout.kv_heads, layout.size, layout.format, test.positions, test.cap, test.window);
-    const auto count = static_cast<std::uint32_t>(test.positions.size());
+    test.run_lengths.resize(test.positions.size(), 1);
+    const std::uint32_t count = std::reduce(test.run_lengths.begin(), test.run_lengths.end());
     const std::uint32_t text_pages = std::ranges::max(test.positions) / llm::page_cells + 1;
     std::mt19937 random(test.positions.front());
-    std::vector<std::uint32_t> pages(std::size_t{count} * text_pages);
+    std::vector<std::uint32_t> pages(test.positions.size() * text_pages);
     std::iota(pages.begin(), pages.end(), 0);
     std::ranges::shuffle(pages, random);
     layout.cells = pages.size() * llm::page_cells;
@@ -53,49 +59,65 @@ inline void check_attention(const Device& device, std::span<const llm::Launcher>
     std::vector<float> cache(layout.cache_floats(), std::bit_cast<float>(~0U));
     std::vector<llm::Progress> progress;
     std::vector<Doubles> want;
-    for (const std::uint32_t position : test.positions) {
-        const auto token = static_cast<std::uint32_t>(want.size());
+    for (std::uint32_t text = 0; text < test.positions.size(); ++text) {
         const auto cell_of = [&](std::uint32_t at) {
-            return pages[token * text_pages + at / llm::page_cells] * llm::page_cells + at % llm::page_cells;
+            return pages[text * text_pages + at / llm::page_cells] * llm::page_cells + at % llm::page_cells;
         };
-        progress.push_back({.position = position, .cell = cell_of(position), .pages = token * text_pages});
+        const std::uint32_t first = test.positions[text] + 1 - test.run_lengths[text];
         std::vector<std::vector<Doubles>> seen(2UL * layout.kv_heads);
-        for (std::uint32_t head = 0; head < seen.size(); ++head) {
-            for (std::uint32_t at = 0; at <= position; ++at) {
-                if (test.window == 0 || position - at < test.window)
-                    seen[head].push_back(
-                        store_random_vector(layout, random, &cache[layout.cache_offset(head, cell_of(at))]));
+        for (std::uint32_t at = 0; at <= test.positions[text]; ++at) {
+            if (test.window != 0 && at + test.window <= first) continue;
+            for (std::uint32_t head = 0; head < seen.size(); ++head) {
+                seen[head].push_back(
+                    store_random_vector(layout, random, &cache[layout.cache_offset(head, cell_of(at))]));
+                if (test.window != 0 && seen[head].size() > test.window) seen[head].erase(seen[head].begin());
             }
-        }
-        Doubles& joined = want.emplace_back();
-        for (std::uint32_t head = 0; head < layout.heads; ++head) {
-            const std::uint32_t kv_head = head * layout.kv_heads / layout.heads;
-            const auto query =
-                std::span(queries).subspan((std::size_t{token} * layout.heads + head) * layout.stride(), layout.size);
-            joined.append_range(
-                attend_head(widened(query), seen[kv_head], seen[layout.kv_heads + kv_head], scoring.scale, test.cap));
+            if (at < first) continue;
+            const auto own = std::span(queries).subspan(want.size() * layout.heads * layout.stride());
+            progress.push_back({.position = at, .cell = cell_of(at), .pages = text * text_pages});
+            Doubles& joined = want.emplace_back();
+            for (std::size_t head = 0; head < layout.heads; ++head) {
+                const std::size_t kv_head = head * layout.kv_heads / layout.heads;
+                joined.append_range(attend_head(widened(own.subspan(head * layout.stride(), layout.size)),
+                                                seen[kv_head], seen[layout.kv_heads + kv_head], scoring.scale,
+                                                test.cap));
+            }
         }
     }
 
-    llm::Attention attention{layout,
-                             scoring,
-                             count,
-                             must(device.upload(queries)),
-                             must(device.upload(cache)),
-                             must(device.upload(pages)),
-                             must(device.upload(progress))};
-    attention.is_alone = count == 1;
+    const std::size_t shares = std::size_t{count} * layout.heads * llm::attention_splits * share_floats(layout);
     const std::size_t floats = llm::ActivationLayout::for_values(layout.heads * layout.size).floats();
+    return {{.layout = layout,
+             .scoring = scoring,
+             .count = count,
+             .queries = must(device.upload(queries)),
+             .cache = must(device.upload(cache)),
+             .pages = must(device.upload(pages)),
+             .progress = must(device.upload(progress)),
+             .shares = must(device.alloc<float>(shares)),
+             .output = must(device.alloc<float>(count * floats)),
+             .is_alone = count == 1},
+            want};
+}
+
+inline void check_attended(const BufferSlice<float>& output, const std::vector<Doubles>& want, double tolerance) {
+    const std::size_t floats = output.size() / want.size();
+    for (std::size_t token = 0; token < want.size(); ++token)
+        check_activations(must(output.slice(token * floats, floats)), want[token], tolerance);
+}
+
+inline void check_attention(const Device& device, std::span<const llm::Launcher> launchers, const AttentionCase& test) {
+    const llm::HeadLayout& layout = test.layout;
+    CAPTURE(layout.heads, layout.kv_heads, layout.size, layout.format, test.positions, test.cap, test.window);
+    auto [attention, want] = prepare_attention(device, test);
     for (llm::Launcher launcher : launchers) {
         for (const bool is_long : {false, true}) {
             CAPTURE(launcher.schedule, is_long);
             attention.is_long = is_long;
-            attention.shares = must(
-                device.alloc<float>(std::size_t{count} * layout.heads * llm::attention_splits * share_floats(layout)));
-            attention.output = must(device.alloc<float>(count * floats));
+            attention.shares = must(device.alloc<float>(attention.shares.size()));
+            attention.output = must(device.alloc<float>(attention.output.size()));
             must(attend(launcher, attention));
-            for (std::size_t token = 0; token < count; ++token)
-                check_activations(must(attention.output.slice(token * floats, floats)), want[token], 1e-5);
+            check_attended(attention.output, want, 1e-5);
         }
     }
 }

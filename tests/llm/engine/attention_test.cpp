@@ -29,8 +29,8 @@ TEST_CASE("attention honours a window and a cap", "[engine]") {
     const llm::HeadLayout layout{
         .heads = 4, .kv_heads = 2, .size = 64, .format = GENERATE(from_range(every_cache_format))};
     const std::uint32_t window = GENERATE(1, 32, 45, 300);
-    for (const std::uint32_t position : {window - 1, window, 700U}) check(device, {layout, {position}, 4, window});
-    check(device, {layout, {5, 333, window}, 0, window});
+    for (const std::uint32_t position : {window - 1, window, 700U}) check(device, {layout, {position}, {}, 4, window});
+    check(device, {layout, {5, 333, window}, {1, 3, 1}, 0, window});
 }
 
 TEST_CASE("attention matches double precision at the shapes of Llama 2 7B and TinyLlama", "[engine]") {

@@ -5,7 +5,6 @@
 #include "llm/engine/kernels/own_element.hpp"
 
 #include <cmath>
-#include <numbers>
 #include <utility>
 
 namespace lanewise::llm {
@@ -47,9 +46,7 @@ template <class Cache>
 Result<void> attend_with(Launcher& launcher, const Attention& attention) {
     const HeadLayout& layout = attention.layout;
     const std::uint32_t heads = attention.count * layout.heads;
-    Scoring scoring = attention.scoring;
-    scoring.scale *= std::numbers::log2e_v<float>;
-    scoring.cap *= std::numbers::log2e_v<float>;
+    const Scoring scoring = attention.scoring.in_powers_of_two();
     const std::uint32_t splits = attention.is_long && launcher.schedule != Schedule::cpu ? attention_splits : 1;
     const bool finishes = splits == 1 && layout.size % block_values == 0;
     const BufferSlice<float>& output = finishes ? attention.output : attention.shares;
@@ -68,12 +65,16 @@ Result<void> attend_with(Launcher& launcher, const Attention& attention) {
                : layout.size <= 128 ? launch(kernel<gpu::attention<Cache, 128>>)
                                     : launch(kernel<gpu::attention<Cache, max_head_size>>));
     }
-    if (finishes) return {};
-    return launcher.stream.launch(OwnElement::grid(attention.count, layout.heads * layout.size), kernel<merge_shares>,
-                                  layout, splits, attention.shares, attention.output);
+    return finishes ? Result<void>{} : merge_splits(launcher, attention, splits);
 }
 
 }  // namespace
+
+Result<void> merge_splits(Launcher& launcher, const Attention& attention, std::uint32_t splits) {
+    const HeadLayout& layout = attention.layout;
+    return launcher.stream.launch(OwnElement::grid(attention.count, layout.heads * layout.size), kernel<merge_shares>,
+                                  layout, splits, attention.shares, attention.output);
+}
 
 Result<void> attend(Launcher& launcher, const Attention& attention) {
     switch (attention.layout.format) {

@@ -7,6 +7,7 @@
 #include "llm/engine/kernels/launcher.hpp"
 
 #include <cstdint>
+#include <numbers>
 
 namespace lanewise::llm {
 
@@ -22,6 +23,11 @@ struct Scoring {
     float scale = 1;
     float cap = 0;             ///< 0 is none.
     std::uint32_t window = 0;  ///< 0 is none.
+
+    /// As kernels take it, whose scores are in units of log 2.
+    [[nodiscard]] Scoring in_powers_of_two() const {
+        return {scale * std::numbers::log2e_v<float>, cap * std::numbers::log2e_v<float>, window};
+    }
 
     /// The first position that a token sees.
     [[nodiscard]] std::uint32_t oldest(std::uint32_t position) const {
@@ -43,5 +49,8 @@ struct Attention {
 };
 
 Result<void> attend(Launcher& launcher, const Attention& attention);
+
+/// Joins the `splits` shares of each head into the output.
+Result<void> merge_splits(Launcher& launcher, const Attention& attention, std::uint32_t splits);
 
 }  // namespace lanewise::llm

@@ -8,13 +8,20 @@ namespace lanewise::llm {
 
 inline float sigmoid(float x) { return fast_reciprocal(1 + fast_exp2(-std::numbers::log2e_v<float> * x)); }
 
-inline float silu(float x) { return x * sigmoid(x); }
+/// x · sigmoid(linear · x + cubic · x³).
+struct GateCurve {
+    float linear, cubic;
 
+    float operator()(float x) const { return x * sigmoid(x * (linear + cubic * x * x)); }
+};
+
+inline constexpr GateCurve silu_curve{1, 0};
+inline constexpr float twice_root_of_2_over_pi = 2 * std::numbers::sqrt2_v<float> * std::numbers::inv_sqrtpi_v<float>;
 /// The tanh approximation, by way of (1 + tanh u) / 2 = sigmoid(2u).
-inline float gelu(float x) {
-    constexpr float twice_root_of_2_over_pi = 2 * std::numbers::sqrt2_v<float> * std::numbers::inv_sqrtpi_v<float>;
-    return x * sigmoid(twice_root_of_2_over_pi * (x + 0.044715F * x * x * x));
-}
+inline constexpr GateCurve gelu_curve{twice_root_of_2_over_pi, 0.044715F * twice_root_of_2_over_pi};
+
+inline float silu(float x) { return x * sigmoid(x); }
+inline float gelu(float x) { return gelu_curve(x); }
 
 /// cap · tanh(x / cap). A series keeps small values accurate, where the difference would lose their digits.
 inline float soft_cap(float x, float cap) {
