@@ -2,6 +2,8 @@
 
 #include "device/run_kernel.hpp"
 
+#include <bit>
+
 namespace lanewise::test {
 namespace {
 
@@ -28,6 +30,15 @@ TEST_CASE("the negation of the lowest 16-bit value wraps", "[fuzz]") {
         return static_cast<Word>(negated / 3 + (negated < 0 ? 5 : 9));
     };
     CHECK(must(map_on(device, input, function)) == map_on_host(input, function));
+}
+
+TEST_CASE("the low bits of a computed float are stored as they are", "[fuzz]") {
+    const Device device = GENERATE(every_device());
+    const std::vector input{1.F, 77.F, 300.F, 70'000.F};
+    const auto byte = [](float x) { return static_cast<std::uint8_t>(std::bit_cast<Word>(x + 0x1.8p23F)); };
+    CHECK(must(map_on(device, input, byte)) == map_on_host(input, byte));
+    const auto pair = [](float x) { return static_cast<std::uint16_t>(std::bit_cast<Word>(x + 0x1.8p23F)); };
+    CHECK(must(map_on(device, input, pair)) == map_on_host(input, pair));
 }
 
 TEST_CASE("the magnitude of the lowest 16-bit value wraps", "[fuzz]") {

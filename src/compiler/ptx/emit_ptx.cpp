@@ -4,6 +4,7 @@
 #include "compiler/lower/divisions.hpp"
 #include "compiler/placeholder.hpp"
 #include "compiler/ptx/arguments.hpp"
+#include "compiler/ptx/assembler_faults.hpp"
 #include "compiler/ptx/atomics.hpp"
 #include "compiler/ptx/entry.hpp"
 #include "compiler/ptx/exported_entry.hpp"
@@ -39,22 +40,9 @@ void insist_on_valid(const llvm::Module& module) {
     if (llvm::verifyModule(module, &stream)) llvm::report_fatal_error(llvm::StringRef(problems));
 }
 
-/// ptxas 13.0 negates 16 bits in 32 and does not wrap the result, so -(-32768) comes out positive. It wraps a product.
-/// This works on the text, since LLVM's instruction selection turns every other spelling into a negation.
-std::string negate_by_multiplying(std::string ptx) {
-    constexpr std::string_view negation = "\tneg.s16 ";
-    for (std::size_t at = ptx.find(negation); at != std::string::npos; at = ptx.find(negation, at)) {
-        const std::size_t end = ptx.find(';', at);
-        if (end == std::string::npos) break;
-        ptx.insert(end, ", -1");
-        ptx.replace(at, negation.size(), "\tmul.lo.s16 ");
-    }
-    return ptx;
-}
-
 std::string print(llvm::Module& module, const Target& target, std::uint32_t version) {
     insist_on_valid(module);
-    return negate_by_multiplying(declare_target(print_ptx(module, *create_machine(target, version)), target, version));
+    return avoid_assembler_faults(declare_target(print_ptx(module, *create_machine(target, version)), target, version));
 }
 
 Result<Image> compile(Kernel& kernel, const Target& target, const std::string& libdevice_path) {
