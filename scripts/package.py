@@ -73,7 +73,7 @@ def stage(build: Path, top: Path) -> None:
     for name in COMMAND_TESTS:
         shutil.copy(ROOT / "tests/cli" / name, top / "tests/cli")
     (top / "bench").mkdir()
-    for peer in ("algo_peers.py", "train_peers.py"):
+    for peer in ("algo_peers.py", "llm_logits.py", "llm_record.py", "train_peers.py"):
         shutil.copy(ROOT / "bench" / peer, top / "bench")
     shutil.copy(ROOT / "scripts/run-tests", top)
     shutil.copy(ROOT / "LICENSE", top)

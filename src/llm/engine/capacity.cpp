@@ -106,7 +106,7 @@ Result<Plan> plan_capacity(const Device& device, Schedule schedule, const Checkp
         return static_cast<std::uint32_t>(std::max<std::uint64_t>(std::min(wanted, most), 1));
     };
     Capacity capacity{static_cast<std::uint32_t>(context), options.texts, static_cast<std::uint32_t>(pages)};
-    capacity.has_tensor_cores = device.info().compute_capability == 90 && suits_tensor_cores(weights, heads);
+    capacity.has_tensor_cores = Launcher::for_device(device).is_hopper && suits_tensor_cores(weights, heads);
     const std::uint32_t usual = capacity.has_tensor_cores ? usual_tensor_batch : usual_batch;
     capacity.batch = up_to(std::min<std::uint64_t>(options.batch != 0 ? options.batch : usual, context * options.texts),
                            view_floats / Workspace::widest_token(config));

@@ -25,6 +25,8 @@ struct EngineOptions {
     std::optional<Schedule> schedule;
     /// Matrices are sharded to this size, or to the device's own limit if that is lower.
     std::size_t max_shard_bytes = SIZE_MAX;
+    /// On CUDA a larger embedding stays in the host's memory, since a token reads only one row of it.
+    std::size_t max_embedding_bytes = std::size_t{96} << 20;
 };
 
 inline constexpr std::uint32_t usual_context = 8192;

@@ -45,11 +45,13 @@ Result<Engine> Engine::load(const Device& device, const Checkpoint& checkpoint, 
     Packer packer(launcher.stream, arena, std::min(options.max_shard_bytes, device.info().max_view_bytes));
     const std::uint32_t positions =
         std::min(options.context != 0 ? options.context : usual_context, checkpoint.config.context);
-    const DeviceWeights shapes = LW_TRY(pack_weights(packer, checkpoint, positions));
+    const std::size_t max_embedding_bytes =
+        device.info().kind == DeviceKind::cuda ? options.max_embedding_bytes : SIZE_MAX;
+    const DeviceWeights shapes = LW_TRY(pack_weights(packer, checkpoint, positions, max_embedding_bytes));
     const Plan plan = LW_TRY(plan_capacity(device, launcher.schedule, checkpoint, shapes, arena.bytes(), options));
     LW_TRY(arena.allocate(device));
     engine.capacity_ = plan.capacity;
-    engine.weights_ = LW_TRY(pack_weights(packer, checkpoint, positions));
+    engine.weights_ = LW_TRY(pack_weights(packer, checkpoint, positions, max_embedding_bytes));
     engine.space_ = LW_TRY(Workspace::create(device, checkpoint.config, plan.heads, plan.capacity));
     if (options.commits_cache && device.info().kind == DeviceKind::cpu) {
         for (const BufferSlice<float>& cache : engine.space_.caches) LW_TRY(write_zeros(launcher.stream, cache));
@@ -73,7 +75,7 @@ Result<void> Engine::set_pages(std::uint32_t text, std::span<const std::uint32_t
     return {};
 }
 
-Result<void> Engine::upload(std::span<const Step> steps) {
+Result<PassKind> Engine::upload(std::span<const Step> steps, std::uint32_t outputs) {
     std::vector<Progress> progress;
     progress.reserve(steps.size());
     for (const Step& step : steps) {
@@ -81,37 +83,36 @@ Result<void> Engine::upload(std::span<const Step> steps) {
         own.pages = step.text * capacity_.pages_per_text();
         own.cell = pages_[own.pages + step.position / page_cells] * page_cells + step.position % page_cells;
     }
-    return launcher_.stream.write(space_.progress, progress);
+    LW_TRY(launcher_.stream.write(space_.progress, progress));
+
+    PassKind kind{{static_cast<std::uint32_t>(steps.size())},
+                  {outputs},
+                  std::ranges::max(steps, {}, &Step::position).position + 1};
+    if (!capacity_.has_tensor_cores) return kind;
+    const std::uint32_t longest = tensor::longest_run(space_.heads);
+    std::vector<tensor::TokenRun> runs;
+    append_runs(runs, steps.first(outputs), 0, longest);
+    kind.outputs.runs = runs.size();
+    append_runs(runs, steps, outputs, longest);
+    kind.all.runs = runs.size();
+    LW_TRY(launcher_.stream.write(space_.runs, runs));
+    return kind;
 }
 
 Result<void> Engine::queue_lone_pass(std::uint32_t outputs, std::uint32_t position) {
     const bool is_long = launcher_.schedule != Schedule::cpu && position >= long_context;
-    const PassKind kind{{1}, {outputs}, is_long ? capacity_.context : 1};
+    const std::uint32_t runs = capacity_.has_tensor_cores ? 1 : 0;
+    const PassKind kind{{1, runs}, {outputs, runs}, is_long ? capacity_.context : 1};
     std::optional<Recording>& pass = passes_[2 * outputs + is_long];
     if (!pass)
         pass = LW_TRY(launcher_.stream.record([&] { return issue_pass(launcher_, config_, weights_, space_, kind); }));
     return pass->replay();
 }
 
-Result<void> Engine::queue_batch(std::span<const Step> steps, std::uint32_t outputs) {
-    PassKind kind{{static_cast<std::uint32_t>(steps.size())},
-                  {outputs},
-                  std::ranges::max(steps, {}, &Step::position).position + 1};
-    if (capacity_.has_tensor_cores) {
-        const std::uint32_t longest = tensor::longest_run(space_.heads);
-        std::vector<tensor::TokenRun> runs;
-        append_runs(runs, steps.first(outputs), 0, longest);
-        kind.outputs.runs = runs.size();
-        append_runs(runs, steps, outputs, longest);
-        kind.all.runs = runs.size();
-        LW_TRY(launcher_.stream.write(space_.runs, runs));
-    }
-    return issue_pass(launcher_, config_, weights_, space_, kind);
-}
-
 Result<std::vector<std::uint32_t>> Engine::run(std::span<const Step> steps, std::uint32_t outputs) {
-    LW_TRY(upload(steps));
-    LW_TRY(steps.size() == 1 ? queue_lone_pass(outputs, steps.front().position) : queue_batch(steps, outputs));
+    const PassKind kind = LW_TRY(upload(steps, outputs));
+    LW_TRY(steps.size() == 1 ? queue_lone_pass(outputs, steps.front().position)
+                             : issue_pass(launcher_, config_, weights_, space_, kind));
     LW_TRY(launcher_.stream.copy(returned_, space_.drawn));
     LW_TRY(launcher_.stream.wait());
     std::vector<std::uint32_t> tokens(outputs);
@@ -137,7 +138,7 @@ Result<Event> Engine::queue_token(std::uint32_t position) {
 
 Result<void> Engine::continue_text(const Step& first, std::uint32_t count,
                                    const std::function<bool(std::uint32_t)>& on_token) {
-    LW_TRY(upload({&first, 1}));
+    LW_TRY(upload({&first, 1}, 1));
     std::deque<Event> in_flight;
     const std::uint32_t end = first.position + count;
     for (std::uint32_t position = first.position, queued = position; position < end; ++position) {

@@ -63,9 +63,8 @@ public:
 private:
     Engine(Launcher launcher, ModelConfig config) : launcher_(std::move(launcher)), config_(std::move(config)) {}
 
-    Result<void> upload(std::span<const Step> steps);
+    Result<PassKind> upload(std::span<const Step> steps, std::uint32_t outputs);
     Result<void> queue_lone_pass(std::uint32_t outputs, std::uint32_t position);
-    Result<void> queue_batch(std::span<const Step> steps, std::uint32_t outputs);
     Result<Event> queue_token(std::uint32_t position);
 
     Launcher launcher_;

@@ -41,7 +41,9 @@ Result<void> Stages::make_heads(std::size_t layer) {
 
 Result<void> Stages::finish_layer(std::size_t layer) {
     const DeviceLayer& own = weights_.layers[layer];
-    LW_TRY(attend(launcher_, attention_of(layer)));
+    const Attention attention = attention_of(layer);
+    const bool suits_tensor_cores = attention.is_long && runs_ != 0 && space_.heads.format == CacheFormat::f16;
+    LW_TRY(suits_tensor_cores ? attend_runs(attention, splits_of(layer)) : attend(launcher_, attention));
     LW_TRY(add_to_residual(own.attention_output, space_.attended, own.post_attention_gain, own.feed_forward_norm));
     return own.router ? expert_block(own, *own.router, norm_after(layer + 1))
                       : feed_forward_block(own, norm_after(layer + 1));
@@ -68,6 +70,15 @@ Attention Stages::attention_of(std::size_t layer) const {
             // Many tokens fill a GPU without splitting their heads, and the scratch has no room for it.
             .is_long = kind_.seen(window) > long_context && count_ * attention_splits <= space_.share_count,
             .is_alone = kind_.all.count == 1};
+}
+
+std::uint32_t Stages::splits_of(std::size_t layer) const {
+    return tensor::useful_splits(launcher_, space_.heads, runs_, count_, kind_.seen(config_.window_of(layer)),
+                                 space_.share_count);
+}
+
+Result<void> Stages::attend_runs(const Attention& attention, std::uint32_t splits) {
+    return tensor::attend(launcher_, attention, LW_TRY(space_.runs.slice(0, runs_)), splits, halves());
 }
 
 Result<void> Stages::place_products_as_heads(std::size_t layer) {

@@ -45,6 +45,11 @@ protected:
     [[nodiscard]] std::uint32_t head_rows() const { return (config_.heads + 2 * config_.kv_heads) * config_.head_size; }
     [[nodiscard]] Epilogue hidden_epilogue() const;
     [[nodiscard]] Attention attention_of(std::size_t layer) const;
+    [[nodiscard]] tensor::HalfBatch halves() const { return {count_, space_.halves, space_.half_factors}; }
+
+    /// Attention on tensor cores, which one token also uses when its context is long.
+    [[nodiscard]] std::uint32_t splits_of(std::size_t layer) const;
+    Result<void> attend_runs(const Attention& attention, std::uint32_t splits);
 
     /// Each of these starts from plain floats in the workspace's products. `gain` is that of a norm between the product
     /// and the sum, or empty.
@@ -93,7 +98,6 @@ public:
     Result<void> make_logits();
 
 private:
-    [[nodiscard]] tensor::HalfBatch halves() const { return {count_, space_.halves, space_.half_factors}; }
     [[nodiscard]] tensor::Product tensor_product(const Linear& linear, const BufferSlice<float>& output,
                                                  std::uint32_t stride) const;
     /// Follows one of the other kind's stages, which has ended in `norm`.

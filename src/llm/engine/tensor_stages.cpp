@@ -85,9 +85,8 @@ Result<void> TensorStages::add_and_narrow(const BufferSlice<float>& gain, const 
 }
 
 Result<void> TensorStages::attend(std::size_t layer) {
-    const std::uint32_t splits = tensor::useful_splits(launcher_, space_.heads, runs_, count_,
-                                                       kind_.seen(config_.window_of(layer)), space_.share_count);
-    LW_TRY(tensor::attend(launcher_, attention_of(layer), LW_TRY(space_.runs.slice(0, runs_)), splits, halves()));
+    const std::uint32_t splits = splits_of(layer);
+    LW_TRY(attend_runs(attention_of(layer), splits));
     if (splits == 1) return {};
     return narrow(launcher_, FloatVectors::of_activations(space_.attended, config_.heads * config_.head_size), false,
                   halves());

@@ -49,7 +49,7 @@ Result<Workspace> Workspace::create(const Device& device, const ModelConfig& con
     const auto activations = [&](std::size_t count, std::uint32_t values) {
         return device.alloc<float>(count * ActivationLayout::for_values(values).floats());
     };
-    Workspace space{.heads = heads, .share_count = std::max(capacity.batch, attention_splits)};
+    Workspace space{.heads = heads, .share_count = std::max(capacity.batch, most_attention_splits)};
     const bool fuses_gate = capacity.has_tensor_cores && config.experts == 0;
     Arena arena(device.info().max_buffer_bytes);
     for (std::uint32_t layer = 0; layer < config.layers; ++layer) LW_TRY(arena.take(heads.cache_floats()));
@@ -60,8 +60,6 @@ Result<Workspace> Workspace::create(const Device& device, const ModelConfig& con
     space.residual = LW_TRY(device.alloc<float>(batch * config.width));
     space.products = LW_TRY(device.alloc<float>(batch * products_per_token(config, fuses_gate)));
     space.queries = LW_TRY(device.alloc<float>(batch * heads.heads * heads.stride()));
-    space.attention_shares =
-        LW_TRY(device.alloc<float>(std::size_t{space.share_count} * heads.heads * share_floats(heads)));
     space.logits = LW_TRY(device.alloc<float>(std::size_t{capacity.outputs} * config.vocabulary));
     space.normed = LW_TRY(activations(batch, config.width));
     space.attended = LW_TRY(activations(batch, heads.heads * heads.size));
@@ -71,13 +69,17 @@ Result<Workspace> Workspace::create(const Device& device, const ModelConfig& con
     space.pages = LW_TRY(device.alloc<std::uint32_t>(std::size_t{capacity.texts} * capacity.pages_per_text()));
     space.drawn = LW_TRY(device.alloc<std::uint32_t>(drawn_index(capacity.outputs, 0)));
     space.progress = LW_TRY(device.alloc<Progress>(batch));
+    const std::size_t share_total = std::size_t{space.share_count} * heads.heads * share_floats(heads);
+    if (capacity.has_tensor_cores) space.exchange = LW_TRY(tensor::Exchange::create(device, capacity.batch));
+    // No launch uses both.
+    space.attention_shares = space.exchange.sums;
+    if (space.attention_shares.size() < share_total) space.attention_shares = LW_TRY(device.alloc<float>(share_total));
     if (!capacity.has_tensor_cores) return space;
 
     const std::uint32_t widest = std::max({config.width, config.hidden, heads.heads * heads.size});
     space.halves = LW_TRY(device.alloc<std::uint32_t>(tensor::HalfLayout::words(batch, widest)));
     space.half_factors = LW_TRY(device.alloc<float>(batch));
     space.runs = LW_TRY(device.alloc<tensor::TokenRun>(batch));
-    space.exchange = LW_TRY(tensor::Exchange::create(device, capacity.batch));
     return space;
 }
 

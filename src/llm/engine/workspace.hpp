@@ -32,7 +32,8 @@ struct Workspace {
     std::vector<BufferSlice<float>> caches;  ///< One a layer.
     /// A cosine and a sine for each pair at each position. Each is empty where the model has no such RoPE.
     Buffer<float> rope, window_rope;
-    Buffer<float> residual, products, queries, attention_shares, logits;
+    Buffer<float> residual, products, queries, logits;
+    BufferSlice<float> attention_shares;
     Buffer<float> normed, attended, hidden;  ///< Activations.
     Buffer<Route> routes;
     Buffer<Candidate> candidates;

@@ -5,6 +5,7 @@
 #include <catch2/matchers/catch_matchers_string.hpp>
 
 #include <algorithm>
+#include <numeric>
 
 namespace lanewise::test {
 namespace {
@@ -118,6 +119,44 @@ TEST_CASE("sharding the matrices changes no logit by more than rounding", "[engi
                                                 {.context = 12, .schedule = schedule, .max_shard_bytes = shard_bytes}));
         must(model.append(tokens));
         CHECK(relative_error(must(model.logits()), want) < f32_tolerance);
+    }
+}
+
+TEST_CASE("an embedding that stays on the host gives the same logits", "[engine]") {
+    const Device device = GENERATE(every_device());
+    const llm::Checkpoint checkpoint = small_model(ElementType::q4_k);
+    const auto logits_with = [&](std::size_t max_embedding_bytes) {
+        auto model = must(
+            llm::SingleText::load(device, checkpoint, {.context = 12, .max_embedding_bytes = max_embedding_bytes}));
+        must(model.append(some_tokens(12)));
+        return must(model.logits());
+    };
+    CHECK(logits_with(0) == logits_with(SIZE_MAX));
+}
+
+TEST_CASE("texts of several lengths in one pass each match double precision", "[engine]") {
+    const Device device = GENERATE(every_device());
+    const llm::Checkpoint checkpoint =
+        must(llm::random_checkpoint({"small", 2, 128, 192, 4, 2, 301, 640, ElementType::f16, ElementType::f16}, 1));
+    auto engine = must(llm::Engine::load(device, checkpoint, {.context = 640, .texts = 3, .batch = 700}));
+    const std::array texts{some_tokens(GENERATE(40, 530)), Tokens{5}, Tokens{9, 8, 7, 6}};
+    std::vector<llm::Step> steps;
+    for (std::uint32_t text = 0; text < texts.size(); ++text) {
+        Tokens pages(20);
+        std::iota(pages.begin(), pages.end(), 20 * text);
+        must(engine.set_pages(text, pages));
+        for (std::uint32_t at = 0; at < texts[text].size(); ++at) {
+            steps.insert(at + 1 == texts[text].size() ? steps.begin() + text : steps.end(),
+                         {text, at, texts[text][at]});
+        }
+    }
+    std::vector<Doubles> want;
+    for (const Tokens& text : texts) want.push_back(reference_logits(checkpoint, text));
+    // With their prompts, and again without.
+    for (const std::size_t count : {steps.size(), texts.size()}) {
+        must(engine.run(std::span(steps).first(count), texts.size()));
+        for (std::uint32_t text = 0; text < texts.size(); ++text)
+            CHECK(relative_error(must(engine.logits(text)), want[text]) < f16_cache_tolerance);
     }
 }
 

@@ -160,7 +160,8 @@ TEST_CASE("projections of awkward sizes match double precision", "[engine]") {
 TEST_CASE("projections of every weight type match double precision", "[engine]") {
     const Device device = GENERATE(every_device());
     const ElementType type = GENERATE(from_range(every_weight_type));
-    for (const std::uint32_t least : {3U, 6100U, 29'000U}) {
+    // Hopper's own kernel takes multiples of 256, with fewer subgroups the wider they are.
+    for (const std::uint32_t least : {3U, 768U, 6100U, 14'336U, 29'000U}) {
         check(device, {type, Epilogue::residual, 344, llm::round_up(least, formats::layout_of(type).block_values)});
     }
 }

@@ -39,11 +39,30 @@ std::vector<T> read_values(const std::filesystem::path& path) {
     return values;
 }
 
+void round_matrices_to_f16(llm::Checkpoint& checkpoint) {
+    const auto round = [&](llm::Tensor& tensor) {
+        const auto halves = std::make_shared<std::vector<half>>(std::from_range, tensor.decoded());
+        checkpoint.storage.push_back(halves);
+        tensor.type = ElementType::f16;
+        tensor.bytes = std::as_bytes(std::span(*halves));
+    };
+    round(checkpoint.output ? *checkpoint.output : checkpoint.token_embedding);
+    for (llm::LayerWeights& layer : checkpoint.layers) {
+        for (llm::Affine* part : {&layer.query, &layer.key, &layer.value, &layer.attention_output}) round(part->weight);
+        for (auto& [gate, up, down] : layer.feed_forwards) {
+            if (gate) round(gate->weight);
+            round(up.weight);
+            round(down.weight);
+        }
+    }
+}
+
 /// The last token is taken alone, as in decoding, and those before it in batches.
-void check_logits(const Device& device, const std::filesystem::path& folder, double tolerance) {
+void check_logits(const Device& device, const std::filesystem::path& folder, double tolerance, bool rounds = false) {
     const auto tokens = read_values<std::uint32_t>(folder / "tokens.bin");
     const auto context = static_cast<std::uint32_t>(tokens.size());
-    const llm::Checkpoint checkpoint = must(llm::open_checkpoint(folder));
+    llm::Checkpoint checkpoint = must(llm::open_checkpoint(folder));
+    if (rounds) round_matrices_to_f16(checkpoint);
     const Doubles want = widened(read_values<float>(folder / "logits.bin"));
     const auto format = device.info().kind == DeviceKind::cpu ? std::optional(llm::CacheFormat::f32) : std::nullopt;
     for (const llm::Schedule schedule : schedules_of(device)) {
@@ -79,6 +98,8 @@ TEST_CASE("each family's logits match transformers, past its window and at scale
         if (!entry.is_directory()) continue;
         // transformers works out RoPE's angles in f32, which at position 600 is the largest error here.
         check_logits(device, entry.path(), 1e-4);
+        // F32 weights never meet tensor cores.
+        if (device.info().kind == DeviceKind::cuda) check_logits(device, entry.path(), 5e-3, true);
         ++count;
     }
     CHECK(count == 14);

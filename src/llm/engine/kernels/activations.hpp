@@ -127,10 +127,40 @@ struct Element {
     float gain = 1;  ///< The weight of the RMS norm that follows. Its readers divide by the root mean square.
 };
 
+/// As `publish`, with no barrier, for subgroups of 32.
+inline void publish_by_lanes(Subgroup subgroup, Unchecked<float> out, std::uint32_t first, std::uint32_t count,
+                             Element element, std::uint32_t spread) {
+    const bool exists = element.index < count;
+    const float own = exists ? element.value * element.gain : 0;
+    std::uint32_t top = std::bit_cast<std::uint32_t>(largest_magnitude<1>(&own));
+    float sum = own;
+    float square = exists ? element.value * element.value : 0;
+    LW_UNROLL
+    for (std::uint32_t mask = 1; mask < block_values; mask *= 2) {
+        top = std::max(top, subgroup.shuffle_xor(top, mask * spread));
+        sum += subgroup.shuffle_xor(sum, mask * spread);
+        square += subgroup.shuffle_xor(square, mask * spread);
+    }
+    if (!exists) return;
+    const auto layout = ActivationLayout::of_buffer(out.size());
+    const std::uint32_t index = first + element.index;
+    const float scale = std::bit_cast<float>(top) * (1.F / 127);
+    out[layout.values() + index] = own;
+    reinterpret_cast<std::uint8_t*>(out.data())[index] =
+        std::bit_cast<std::uint32_t>(own * fast_reciprocal(scale) + integer_in_low_bits);
+    if (index % block_values != 0) return;
+    out[layout.scales() + index / block_values] = scale;
+    out[layout.sums() + index / block_values] = sum;
+    out[layout.squares() + index / block_values] = square;
+}
+
 /// Writes the `count` elements from `first` in both forms. Both are whole blocks. Every thread must call it.
+/// Thread `spread * i` has element `i`.
 template <std::uint32_t Capacity, std::uint32_t Threads>
-void publish(Group<Threads> group, Unchecked<float> out, std::uint32_t first, std::uint32_t count, Element element) {
+void publish(Group<Threads> group, Unchecked<float> out, std::uint32_t first, std::uint32_t count, Element element,
+             std::uint32_t spread = 1) {
     static_assert(Capacity <= Threads);
+    if (on_nvidia()) return publish_by_lanes(group.subgroup(), out, first, count, element, spread);
     const auto layout = ActivationLayout::of_buffer(out.size());
     const auto values = group.template shared<float, Capacity>().unchecked();
     const auto squares = group.template shared<float, Capacity>().unchecked();

@@ -11,9 +11,10 @@ namespace lanewise::llm {
 namespace {
 
 /// Joins each head's shares into activations.
-void merge_shares(Group<OwnElement::threads> group, HeadLayout layout, std::uint32_t splits, Slice<const float> shares,
-                  Slice<float> output) {
-    allow_next_launch();
+template <std::uint32_t MostSplits>
+void merge_shares(Group<OwnElement::threads> group, std::uint32_t groups, HeadLayout layout, std::uint32_t splits,
+                  Slice<const float> shares, Slice<float> output) {
+    if (is_spare(group, groups)) return;
     const auto place = OwnElement::of(group, layout.heads * layout.size);
     const std::uint32_t head = place.index() / layout.size;
     const std::uint32_t element = place.column % layout.size;
@@ -21,10 +22,10 @@ void merge_shares(Group<OwnElement::threads> group, HeadLayout layout, std::uint
 
     float value = 0;
     if (place.exists()) {
-        std::array<gpu::HeadShare, attention_splits> parts;
+        std::array<gpu::HeadShare, MostSplits> parts;
         float top = std::numeric_limits<float>::lowest();
         LW_UNROLL
-        for (std::uint32_t split = 0; split < attention_splits; ++split) {
+        for (std::uint32_t split = 0; split < MostSplits; ++split) {
             const float* own =
                 &shares.unchecked()[(head * splits + std::min(split, splits - 1)) * share_floats(layout)];
             parts[split] = {own[layout.stride()], own[layout.stride() + 1], own[element]};
@@ -32,7 +33,7 @@ void merge_shares(Group<OwnElement::threads> group, HeadLayout layout, std::uint
         }
         float weights = 0;
         LW_UNROLL
-        for (std::uint32_t split = 0; split < attention_splits; ++split) {
+        for (std::uint32_t split = 0; split < MostSplits; ++split) {
             const float factor = split < splits ? fast_exp2(parts[split].top - top) : 0;
             weights += factor * parts[split].weights;
             value += factor * parts[split].element;
@@ -55,11 +56,12 @@ Result<void> attend_with(Launcher& launcher, const Attention& attention) {
                                       LW_TRY(attention.queries.slice(0, std::size_t{heads} * layout.stride())),
                                       attention.cache, attention.pages, attention.progress, output));
     } else {
-        const gpu::AttentionPlan plan{splits, finishes, attention.is_alone};
+        const gpu::AttentionPlan plan{splits, finishes, attention.is_alone, heads * splits};
+        const auto grid = launcher.seated(Groups<gpu::attention_threads>{plan.groups}, attention.count,
+                                          gpu::teams * std::bit_ceil(layout.size) * sizeof(float));
         const auto launch = [&](auto own_kernel) {
-            return launcher.stream.launch(Groups<gpu::attention_threads>{heads * splits}, own_kernel, layout, scoring,
-                                          plan, attention.queries, attention.cache, attention.pages, attention.progress,
-                                          output);
+            return launcher.stream.launch(grid, own_kernel, layout, scoring, plan, attention.queries, attention.cache,
+                                          attention.pages, attention.progress, output);
         };
         LW_TRY(layout.size <= 64    ? launch(kernel<gpu::attention<Cache, 64>>)
                : layout.size <= 128 ? launch(kernel<gpu::attention<Cache, 128>>)
@@ -72,8 +74,14 @@ Result<void> attend_with(Launcher& launcher, const Attention& attention) {
 
 Result<void> merge_splits(Launcher& launcher, const Attention& attention, std::uint32_t splits) {
     const HeadLayout& layout = attention.layout;
-    return launcher.stream.launch(OwnElement::grid(attention.count, layout.heads * layout.size), kernel<merge_shares>,
-                                  layout, splits, attention.shares, attention.output);
+    const auto grid = OwnElement::grid(attention.count, layout.heads * layout.size);
+    const auto launch = [&](auto merge) {
+        return launcher.stream.launch(launcher.seated(grid, attention.count), merge,
+                                      static_cast<std::uint32_t>(grid.count), layout, splits, attention.shares,
+                                      attention.output);
+    };
+    return splits <= attention_splits ? launch(kernel<merge_shares<attention_splits>>)
+                                      : launch(kernel<merge_shares<most_attention_splits>>);
 }
 
 Result<void> attend(Launcher& launcher, const Attention& attention) {

@@ -13,6 +13,8 @@ namespace lanewise::llm {
 
 /// How many groups share a head's positions when the context is long.
 inline constexpr std::uint32_t attention_splits = 8;
+/// On tensor cores there may be more, as a group there takes all the heads that share their keys.
+inline constexpr std::uint32_t most_attention_splits = 16;
 /// From this position on, sharing a head among groups gains more than the launch that merges them costs.
 inline constexpr std::uint32_t long_context = 256;
 

@@ -177,6 +177,7 @@ struct AttentionPlan {
     /// is the groups' shares.
     bool finishes;
     bool is_alone;
+    std::uint32_t groups;  ///< That have work.
 };
 
 /// Group `(token * heads + head) * splits + split` takes its share of a head's positions.
@@ -185,7 +186,7 @@ void attention(Group<attention_threads> group, HeadLayout layout, Scoring scorin
                Slice<const float> queries, Slice<const float> cache, Slice<const std::uint32_t> pages,
                Slice<const Progress> progress, Slice<float> output) {
     launch_bounds<2>();
-    allow_next_launch();
+    if (is_spare(group, plan.groups)) return;
     layout.format = Cache::format;
     const std::uint32_t thread = group.local_id();
     const std::uint32_t team = thread / team_lanes;

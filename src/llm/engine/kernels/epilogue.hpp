@@ -90,6 +90,7 @@ void finish_rows(Group<Threads> group, const ProjectionShape& shape, const Epilo
     const float neighbour = group.subgroup().shuffle_xor(value, 1);
 
     Element element{thread, 0};
+    std::uint32_t spread = 1;
     switch (shape.epilogue) {
         case Epilogue::store:
             if (has_row) memory.output[row] = value;
@@ -108,9 +109,10 @@ void finish_rows(Group<Threads> group, const ProjectionShape& shape, const Epilo
                        (shape.epilogue == Epilogue::swiglu ? silu(value) : gelu(value)) * neighbour};
             first /= 2;
             count /= 2;
+            spread = 2;
             break;
     }
-    publish<Capacity>(group, memory.output, first, count, element);
+    publish<Capacity>(group, memory.output, first, count, element, spread);
 }
 
 }  // namespace lanewise::llm

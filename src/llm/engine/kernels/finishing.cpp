@@ -6,6 +6,7 @@
 #include "llm/engine/kernels/nonlinear.hpp"
 #include "llm/engine/kernels/own_element.hpp"
 
+#include <array>
 #include <functional>
 #include <limits>
 
@@ -16,50 +17,60 @@ constexpr std::uint32_t head_threads = 32;
 constexpr std::uint32_t route_threads = 128;
 
 /// A group takes one head of one token.
-void place_head(Group<head_threads> group, HeadLayout layout, float epsilon, Slice<const float> products,
-                Slice<const float> gains, Slice<const float> rope, Slice<const Progress> progress, Slice<float> queries,
-                Slice<float> cache) {
-    allow_next_launch();
+void place_head(Group<head_threads> group, std::uint32_t groups, HeadLayout layout, float epsilon,
+                Slice<const float> products, Slice<const float> gains, Slice<const float> rope,
+                Slice<const Progress> progress, Slice<float> queries, Slice<float> cache) {
+    if (is_spare(group, groups)) return;
     const std::uint32_t thread = group.local_id();
     const std::uint32_t token = group.id() / (layout.heads + 2 * layout.kv_heads);
     const std::uint32_t head = group.id() % (layout.heads + 2 * layout.kv_heads);
     const bool is_query = head < layout.heads;
     const bool is_value = head >= layout.heads + layout.kv_heads;
     const Progress now = progress[token];
+    const bool has_norm = !gains.empty() && !is_value;
+    const bool turns = !rope.empty() && !is_value;
+    // All of a thread's loads are in flight at once, since their latency is all that this takes.
+    const auto load_pairs = [&](Slice<const float> from, std::uint32_t first, bool exists, Float2 otherwise) {
+        std::array<Float2, max_head_size / 2 / head_threads> pairs;
+        LW_UNROLL
+        for (std::uint32_t i = 0, element = 2 * thread; i < pairs.size(); ++i, element += 2 * head_threads) {
+            pairs[i] = otherwise;
+            if (exists && element < layout.size)
+                pairs[i] = {from.unchecked()[first + element], from.unchecked()[first + element + 1]};
+        }
+        return pairs;
+    };
+    const auto own_gains = load_pairs(gains, is_query ? 0 : layout.size, has_norm, {1, 1});
+    const auto angles = load_pairs(rope, now.position * layout.size, turns, {1, 0});
     wait_for_previous_launch();
 
-    const float* source = &products.unchecked()[group.id() * layout.size];
-    const bool has_norm = !gains.empty() && !is_value;
+    const auto pairs = load_pairs(products, group.id() * layout.size, true, {});
     float factor = 1;
     if (has_norm) {
         float squares = 0;
-        for (std::uint32_t i = thread; i < layout.size; i += head_threads) squares += source[i] * source[i];
+        LW_UNROLL
+        for (const Float2 pair : pairs) squares += pair[0] * pair[0] + pair[1] * pair[1];
         factor =
             fast_inverse_root(group_reduce(group, squares, std::plus{}) / static_cast<float>(layout.size) + epsilon);
     }
-    const auto element = [&](std::uint32_t i) {
-        return has_norm ? source[i] * factor * gains[is_query ? i : layout.size + i] : source[i];
-    };
-
     const auto values = group.shared<float, max_head_size>().unchecked();
-    for (std::uint32_t i = 2 * thread; i < round_up(layout.size, 2 * cache_block_values); i += 2 * head_threads) {
-        const bool turns = i < layout.size && !rope.empty() && !is_value;
-        const float cosine = turns ? rope[now.position * layout.size + i] : 1;
-        const float sine = turns ? rope[now.position * layout.size + i + 1] : 0;
-        const float even = i < layout.size ? element(i) : 0;
-        const float odd = i < layout.size ? element(i + 1) : 0;
-        values[i] = even * cosine - odd * sine;
-        values[i + 1] = even * sine + odd * cosine;
+    LW_UNROLL
+    for (std::uint32_t i = 0, element = 2 * thread; i < pairs.size(); ++i, element += 2 * head_threads) {
+        const float even = pairs[i][0] * factor * own_gains[i][0];
+        const float odd = pairs[i][1] * factor * own_gains[i][1];
+        values[element] = even * angles[i][0] - odd * angles[i][1];
+        values[element + 1] = even * angles[i][1] + odd * angles[i][0];
     }
     group.barrier();
 
-    for (std::uint32_t word = thread; word < (is_query ? layout.size : layout.vector_floats()); word += head_threads) {
-        if (is_query) {
-            queries[(token * layout.heads + head) * layout.stride() + word] = values[word];
-        } else {
-            cache[layout.cache_offset(head - layout.heads, now.cell) + word] = cache_word(layout, values.data(), word);
-        }
-    }
+    const std::uint32_t words = is_query ? layout.size : layout.vector_floats();
+    const auto query = queries.slice((token * layout.heads + (is_query ? head : 0)) * layout.stride(), layout.size);
+    const auto cell =
+        cache.slice(layout.cache_offset(is_query ? 0 : head - layout.heads, now.cell), layout.vector_floats());
+    for (std::uint32_t word = thread; word < words && is_query; word += head_threads)
+        query.unchecked()[word] = values[word];
+    for (std::uint32_t word = thread; word < words && !is_query; word += head_threads)
+        cell.unchecked()[word] = cache_word(layout, values.data(), word);
 }
 
 void apply_activation(Group<OwnElement::threads> group, Epilogue function, std::uint32_t width,
@@ -128,8 +139,9 @@ void cap_logit(Index i, float cap, Disjoint<float> logits) {
 
 Result<void> place_heads(Launcher& launcher, const HeadPlacement& placement) {
     const HeadLayout& layout = placement.layout;
+    const std::uint32_t groups = placement.count * (layout.heads + 2 * layout.kv_heads);
     return launcher.stream.launch(
-        Groups<head_threads>{placement.count * (layout.heads + 2 * layout.kv_heads)}, kernel<place_head>, layout,
+        launcher.seated(Groups<head_threads>{groups}, placement.count), kernel<place_head>, groups, layout,
         placement.epsilon, placement.products, LW_TRY(or_empty(placement.gains, placement.products)),
         LW_TRY(or_empty(placement.rope, placement.products)), placement.progress, placement.queries, placement.cache);
 }

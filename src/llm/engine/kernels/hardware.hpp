@@ -40,6 +40,13 @@ T load_once(const T& value) {
     }
 }
 
+enum class Residence : std::uint8_t { buffer, shared };
+
+template <Residence R, class T>
+T load_weights(const T& value) {
+    return R == Residence::buffer ? load_once(value) : value;
+}
+
 /// The lowest byte of `word`, in two's complement.
 inline float signed_byte(std::uint32_t word) { return static_cast<std::int8_t>(word); }
 

@@ -102,24 +102,41 @@ private:
     W::Sum sum_ = 0;
 };
 
+template <class Input>
+const Word4* words_of(Unchecked<const float> input) {
+    return reinterpret_cast<const Word4*>(&input[Input::first(ActivationLayout::of_buffer(input.size()))]);
+}
+
+/// Copies the input to shared memory. A barrier must follow.
+template <class Input, std::uint32_t Threads>
+Input stage_input(Group<Threads> group, Unchecked<const float> input, Word4* staged) {
+    const auto layout = ActivationLayout::of_buffer(input.size());
+    const Word4* words = words_of<Input>(input);
+    const std::uint32_t count = (Input::last(layout) - Input::first(layout)) / 4;
+    // Several loads at a time, since their latency is on the path of every launch.
+    constexpr std::uint32_t at_once = 3;
+    LW_UNROLL_BY(1)
+    for (std::uint32_t first = group.local_id(); first < count; first += at_once * Threads) {
+        Word4 loaded[at_once];
+        LW_UNROLL
+        for (std::uint32_t i = 0; i < at_once; ++i) {
+            if (first + i * Threads < count) loaded[i] = words[first + i * Threads];
+        }
+        LW_UNROLL
+        for (std::uint32_t i = 0; i < at_once; ++i) {
+            if (first + i * Threads < count) staged[first + i * Threads] = loaded[i];
+        }
+    }
+    return Input::at(staged, layout);
+}
+
 template <class Input, Tuning T>
 Input fetch_input(Group<T.threads> group, Unchecked<const float> input) {
-    const auto layout = ActivationLayout::of_buffer(input.size());
-    const auto* words = reinterpret_cast<const Word4*>(&input[Input::first(layout)]);
-    if constexpr (T.staged_floats == 0) return Input::at(words, layout);
-
-    const auto staged = group.template shared<Word4, std::max(T.staged_floats / 4, 1U)>().unchecked();
-    const std::uint32_t count = (Input::last(layout) - Input::first(layout)) / 4;
-    // Two loads at a time, since their latency is on the path of every launch.
-    LW_UNROLL_BY(1)
-    for (std::uint32_t word = group.local_id(); word < count; word += 2 * T.threads) {
-        const std::uint32_t other = word + T.threads < count ? word + T.threads : word;
-        const Word4 first = words[word];
-        const Word4 second = words[other];
-        staged[word] = first;
-        staged[other] = second;
+    if constexpr (T.staged_floats == 0) {
+        return Input::at(words_of<Input>(input), ActivationLayout::of_buffer(input.size()));
+    } else {
+        return stage_input<Input>(group, input, group.template shared<Word4, T.staged_floats / 4>().unchecked().data());
     }
-    return Input::at(staged.data(), layout);
 }
 
 /// The last threads, which have the least to stage, each add up part of the input's squares.

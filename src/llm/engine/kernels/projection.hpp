@@ -55,4 +55,16 @@ struct ProjectionShape {
 
 Result<void> project(Launcher& launcher, const Projection& projection);
 
+struct ProjectionPlan {
+    ProjectionShape shape;
+    std::uint32_t groups;
+};
+
+/// For a kernel whose groups take up to `max_tiles` tiles.
+ProjectionPlan plan_projection(const Launcher& launcher, const Projection& projection, const MatrixShard& shard,
+                               std::uint32_t strip_columns, std::uint32_t max_tiles);
+
+/// Launches Hopper's own kernel, unless the matrix does not suit it.
+Result<bool> try_streaming(Launcher& launcher, const Projection& projection, const MatrixShard& shard);
+
 }  // namespace lanewise::llm

@@ -19,10 +19,10 @@ struct EmbeddingShape {
     float scale;
 };
 
-/// Only the launch whose shard holds a token does anything for it.
+/// Only the launch whose shard holds a token does anything for it. The next starts after it, on an empty device, and so
+/// has a group on every multiprocessor.
 void embed_tokens(Threads group, EmbeddingShape shape, Slice<const float> matrix, Slice<const float> positions,
                   Slice<const Progress> progress, Slice<const float> gains, Slice<float> sums, Slice<float> output) {
-    allow_next_launch();
     const auto own = OwnElement::of(group, shape.width);
     // A pass may be queued before the host has seen `no_token`.
     const std::uint32_t row = std::min(progress[own.vector].token, shape.rows - 1) - shape.first_row;
@@ -48,29 +48,37 @@ void embed_tokens(Threads group, EmbeddingShape shape, Slice<const float> matrix
 template <class Term>
 float mean_of(Threads group, const OwnElement& own, Slice<const float> vectors, Term term) {
     float sum = 0;
-    for (std::uint32_t i = group.local_id(); i < own.width; i += group.size())
-        sum += term(vectors[own.vector * own.width + i]);
+    // Many loads at a time, since their latency is all that this takes.
+    constexpr std::uint32_t at_once = 16;
+    const float* vector = &vectors.unchecked()[own.vector * own.width];
+    for (std::uint32_t first = group.local_id(); first < own.width; first += at_once * group.size()) {
+        LW_UNROLL
+        for (std::uint32_t i = 0; i < at_once * group.size(); i += group.size()) {
+            const float value = term(vector[std::min(first + i, own.width - 1)]);
+            sum += first + i < own.width ? value : 0;
+        }
+    }
     return group_reduce(group, sum, std::plus{}) / static_cast<float>(own.width);
 }
 
-void add_block(Threads group, std::uint32_t width, std::uint32_t experts, float epsilon, Slice<const float> values,
-               Slice<const float> own_gains, Slice<const Route> routes, Slice<const float> gains, Slice<float> sums,
-               Slice<float> output) {
-    allow_next_launch();
+void add_block(Threads group, std::uint32_t groups, std::uint32_t width, std::uint32_t experts, float epsilon,
+               Slice<const float> values, Slice<const float> own_gains, Slice<const Route> routes,
+               Slice<const float> gains, Slice<float> sums, Slice<float> output) {
+    if (is_spare(group, groups)) return;
     const auto own = OwnElement::of(group, width);
     const float gain = own.exists() ? gains[own.column] : 0;
     float factor = own.column < own_gains.size() ? own_gains[own.column] : 1;
     wait_for_previous_launch();
 
+    float sum = own.exists() ? sums[own.index()] : 0;
+    float addend = own.exists() && experts == 0 ? values[own.index()] : 0;
     if (!own_gains.empty())
         factor *= fast_inverse_root(mean_of(group, own, values, [](float x) { return x * x; }) + epsilon);
-    float sum = 0;
     if (own.exists()) {
-        float addend = experts == 0 ? values[own.index()] : 0;
         for (std::uint32_t route = own.vector * experts; route < (own.vector + 1) * experts; ++route) {
             addend += routes[route].weight * values[route * width + own.column];
         }
-        sum = sums[own.index()] += addend * factor;
+        sums[own.index()] = sum += addend * factor;
     }
     own.publish(group, output, sum, gain);
 }
@@ -107,9 +115,9 @@ void add_block_on_cpu(Group<1> group, std::uint32_t width, std::uint32_t experts
     }
 }
 
-void layer_norm(Threads group, std::uint32_t width, float epsilon, Slice<const float> sums, Slice<const float> gains,
-                Slice<const float> biases, Slice<float> output) {
-    allow_next_launch();
+void layer_norm(Threads group, std::uint32_t groups, std::uint32_t width, float epsilon, Slice<const float> sums,
+                Slice<const float> gains, Slice<const float> biases, Slice<float> output) {
+    if (is_spare(group, groups)) return;
     const auto own = OwnElement::of(group, width);
     const float gain = own.exists() ? gains[own.column] : 0;
     const float bias = own.column < biases.size() ? biases[own.column] : 0;
@@ -138,19 +146,21 @@ Result<void> embed(Launcher& launcher, const Embedding& embedding, const Residua
 
 Result<void> add(Launcher& launcher, const Addend& addend, const ResidualStream& stream) {
     const auto own_gain = LW_TRY(or_empty(addend.gain, stream.gain));
-    const auto launch = [&](auto grid, auto adder) {
-        return launcher.stream.launch(grid, adder, stream.width, addend.experts, addend.epsilon, addend.values,
-                                      own_gain, addend.routes, stream.gain, stream.sums, stream.output);
+    const auto launch = [&](auto grid, auto adder, auto... first) {
+        return launcher.stream.launch(grid, adder, first..., stream.width, addend.experts, addend.epsilon,
+                                      addend.values, own_gain, addend.routes, stream.gain, stream.sums, stream.output);
     };
-    return launcher.schedule == Schedule::cpu ? launch(Groups<1>{stream.count}, kernel<add_block_on_cpu>)
-                                              : launch(OwnElement::grid(stream.count, stream.width), kernel<add_block>);
+    if (launcher.schedule == Schedule::cpu) return launch(Groups<1>{stream.count}, kernel<add_block_on_cpu>);
+    const auto grid = OwnElement::grid(stream.count, stream.width);
+    return launch(launcher.seated(grid, stream.count), kernel<add_block>, static_cast<std::uint32_t>(grid.count));
 }
 
 Result<void> normalise(Launcher& launcher, const ResidualStream& stream, const BufferSlice<float>& bias,
                        float epsilon) {
-    return launcher.stream.launch(OwnElement::grid(stream.count, stream.width), kernel<layer_norm>, stream.width,
-                                  epsilon, stream.sums, stream.gain, LW_TRY(or_empty(bias, stream.gain)),
-                                  stream.output);
+    const auto grid = OwnElement::grid(stream.count, stream.width);
+    return launcher.stream.launch(launcher.seated(grid, stream.count), kernel<layer_norm>,
+                                  static_cast<std::uint32_t>(grid.count), stream.width, epsilon, stream.sums,
+                                  stream.gain, LW_TRY(or_empty(bias, stream.gain)), stream.output);
 }
 
 }  // namespace lanewise::llm

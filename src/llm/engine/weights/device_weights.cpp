@@ -93,9 +93,13 @@ Result<DeviceLayer> pack_layer(Packer& packer, const LayerWeights& layer, const 
 
 }  // namespace
 
-Result<DeviceWeights> pack_weights(Packer& packer, const Checkpoint& checkpoint, std::uint32_t context) {
+Result<DeviceWeights> pack_weights(Packer& packer, const Checkpoint& checkpoint, std::uint32_t context,
+                                   std::size_t max_embedding_bytes) {
     DeviceWeights weights;
-    weights.token_embedding = LW_TRY(packer.add_linear(rows_of(checkpoint.token_embedding))).matrix;
+    const Tensor& embedding = checkpoint.token_embedding;
+    weights.token_embedding = checkpoint.output && embedding.bytes.size() > max_embedding_bytes
+                                  ? LW_TRY(packer.add_host_matrix(embedding))
+                                  : LW_TRY(packer.add_linear(rows_of(embedding))).matrix;
     if (checkpoint.position_embedding) {
         weights.position_embedding = LW_TRY(packer.add_floats(*checkpoint.position_embedding, context));
     }

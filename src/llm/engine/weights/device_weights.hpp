@@ -37,6 +37,8 @@ struct DeviceWeights {
     DeviceMatrix output;
 };
 
-Result<DeviceWeights> pack_weights(Packer& packer, const Checkpoint& checkpoint, std::uint32_t context);
+/// A larger embedding stays on the host, unless it is also the output matrix.
+Result<DeviceWeights> pack_weights(Packer& packer, const Checkpoint& checkpoint, std::uint32_t context,
+                                   std::size_t max_embedding_bytes);
 
 }  // namespace lanewise::llm

@@ -30,8 +30,9 @@ struct FloatWeights {
         std::memcpy(&strip.rows[row], file, file_bytes);
     }
 
+    template <Residence R = Residence::buffer>
     static Piece load(const Strip& strip, std::uint32_t /*piece*/, std::uint32_t row) {
-        return load_once(strip.rows[row]);
+        return load_weights<R>(strip.rows[row]);
     }
 
     static void accumulate(Sum& sum, const Piece& piece, Input input, std::uint32_t index) {

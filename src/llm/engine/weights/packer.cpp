@@ -54,6 +54,25 @@ void pack_tile(std::span<const SourceRow> rows, std::span<typename W::Strip> til
     }
 }
 
+template <WeightType W>
+std::size_t tile_floats_of(std::span<const SourceRow> rows) {
+    return divide_up(rows.front().weight->columns, strip_columns<W>) * sizeof(typename W::Strip) / sizeof(float);
+}
+
+std::size_t padded_tiles(std::span<const SourceRow> rows) { return round_up(divide_up(rows.size(), tile_rows), 2); }
+
+template <WeightType W>
+void pack_tiles(std::span<const SourceRow> rows, std::size_t tile_floats, float* to) {
+    using Strip = W::Strip;
+    static_assert(alignof(Strip) <= __STDCPP_DEFAULT_NEW_ALIGNMENT__);
+    const std::size_t tiles = divide_up(rows.size(), tile_rows);
+    for_each_in_parallel(tiles, tiles * tile_floats / floats_per_thread, [&](std::size_t tile) {
+        const auto rest = rows.subspan(tile * tile_rows);
+        pack_tile<W>(rest.first(std::min<std::size_t>(tile_rows, rest.size())),
+                     {reinterpret_cast<Strip*>(to + tile * tile_floats), tile_floats * sizeof(float) / sizeof(Strip)});
+    });
+}
+
 }  // namespace
 
 std::vector<SourceRow> rows_of(const Tensor& weight, const std::optional<Tensor>& bias) {
@@ -64,27 +83,35 @@ std::vector<SourceRow> rows_of(const Tensor& weight, const std::optional<Tensor>
 
 template <class W>
 Result<BufferSlice<float>> Packer::add_tiles(std::span<const SourceRow> rows) {
-    using Strip = W::Strip;
-    static_assert(alignof(Strip) <= __STDCPP_DEFAULT_NEW_ALIGNMENT__);
-    const std::size_t strips = divide_up(rows.front().weight->columns, strip_columns<W>);
-    const std::size_t tile_floats = strips * sizeof(Strip) / sizeof(float);
-    const std::size_t tiles = divide_up(rows.size(), tile_rows);
-    auto place = LW_TRY(arena_.take(round_up(tiles, 2) * tile_floats));
+    const std::size_t tile_floats = tile_floats_of<W>(rows);
+    auto place = LW_TRY(arena_.take(padded_tiles(rows) * tile_floats));
     if (arena_.measures()) return place;
 
-    const std::size_t tiles_at_once = divide_up(staging_floats, tile_floats);
-    for (std::size_t first = 0; first < tiles; first += tiles_at_once) {
-        const std::size_t count = std::min(tiles_at_once, tiles - first);
-        const std::size_t floats = count * tile_floats;
+    const std::size_t rows_at_once = divide_up(staging_floats, tile_floats) * tile_rows;
+    for (std::size_t first = 0; first < rows.size(); first += rows_at_once) {
+        const auto own = rows.subspan(first, std::min(rows_at_once, rows.size() - first));
+        const std::size_t floats = divide_up(own.size(), tile_rows) * tile_floats;
         if (staging_.size() < floats) staging_.resize(floats);
-        for_each_in_parallel(count, floats / floats_per_thread, [&](std::size_t tile) {
-            const auto rest = rows.subspan((first + tile) * tile_rows);
-            pack_tile<W>(rest.first(std::min<std::size_t>(tile_rows, rest.size())),
-                         {reinterpret_cast<Strip*>(&staging_[tile * tile_floats]), strips});
-        });
-        LW_TRY(stream_.write(LW_TRY(place.slice(first * tile_floats, floats)), std::span(staging_).first(floats)));
+        pack_tiles<W>(own, tile_floats, staging_.data());
+        LW_TRY(stream_.write(LW_TRY(place.slice(first / tile_rows * tile_floats, floats)),
+                             std::span(staging_).first(floats)));
     }
     return place;
+}
+
+Result<DeviceMatrix> Packer::add_host_matrix(const Tensor& tensor) {
+    DeviceMatrix matrix{tensor.type, tensor.rows, tensor.columns};
+    if (arena_.measures()) return matrix;
+    const std::vector<SourceRow> rows = rows_of(tensor);
+    return with_weight_type(tensor.type, [&]<WeightType W>() -> Result<DeviceMatrix> {
+        const std::size_t tile_floats = tile_floats_of<W>(rows);
+        const auto pinned = LW_TRY(LW_TRY(stream_.device()).alloc_pinned<float>(padded_tiles(rows) * tile_floats));
+        pack_tiles<W>(rows, tile_floats, pinned.span().data());
+        // CUDA gives pinned memory the same address on the device.
+        detail::OwnedRegion memory(detail::Buffers::region(pinned));
+        matrix.shards.push_back({0, tensor.rows, LW_TRY(detail::Buffers::over<float>(std::move(memory)))});
+        return matrix;
+    });
 }
 
 template <class W>

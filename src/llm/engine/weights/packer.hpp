@@ -38,6 +38,8 @@ public:
     Result<Linear> add_linear(std::span<const SourceRow> rows);
     /// Needs: the experts have as many rows each, and no biases.
     Result<DeviceMatrix> add_experts(std::span<const std::vector<SourceRow>> experts);
+    /// For CUDA alone: the matrix stays in the host's memory, from where kernels can read it, slowly.
+    Result<DeviceMatrix> add_host_matrix(const Tensor& tensor);
     Result<BufferSlice<float>> add_floats(std::span<const float> values);
     /// The first `rows` rows of a tensor, in f32.
     Result<BufferSlice<float>> add_floats(const Tensor& tensor, std::uint32_t rows);

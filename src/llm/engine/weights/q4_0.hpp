@@ -31,8 +31,9 @@ struct Q4_0 : QuantisedWeights<Q4_0> {
         for (std::uint32_t& word : strip.quants[row]) word ^= 0x8888'8888U;  // The file stores each value plus 8.
     }
 
+    template <Residence R = Residence::buffer>
     static Piece load(const Strip& strip, std::uint32_t /*piece*/, std::uint32_t row) {
-        return {load_once(strip.quants[row]), load_once(strip.scales[row])};
+        return {load_weights<R>(strip.quants[row]), load_weights<R>(strip.scales[row])};
     }
 
     static Unpacked unpack(const Piece& piece) {

@@ -47,9 +47,10 @@ struct Q6_K : QuantisedWeights<Q6_K> {
         std::memcpy(&strip.scales[row], file + 208, 2);
     }
 
+    template <Residence R = Residence::buffer>
     static Piece load(const Strip& strip, std::uint32_t piece, std::uint32_t row) {
-        return {load_once(strip.uppers[piece][row]), load_once(strip.lowers[piece][row]),
-                load_once(strip.factors[piece][row]), load_once(strip.scales[row])};
+        return {load_weights<R>(strip.uppers[piece][row]), load_weights<R>(strip.lowers[piece][row]),
+                load_weights<R>(strip.factors[piece][row]), load_weights<R>(strip.scales[row])};
     }
 
     static Unpacked unpack(const Piece& piece) {

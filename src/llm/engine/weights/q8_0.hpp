@@ -37,8 +37,9 @@ struct Q8_0 {
         }
     }
 
+    template <Residence R = Residence::buffer>
     static Piece load(const Strip& strip, std::uint32_t piece, std::uint32_t row) {
-        return {load_once(strip.quants[piece][row]), load_once(strip.scales[row])};
+        return {load_weights<R>(strip.quants[piece][row]), load_weights<R>(strip.scales[row])};
     }
 
     static void accumulate(Sum& sum, const Piece& piece, Input input, std::uint32_t index) {

@@ -20,13 +20,19 @@ struct Plane {
     T fields[Pieces][tile_rows];
 
     void set(std::uint32_t piece, std::uint32_t row, T field) { fields[piece][row] = field; }
-    [[nodiscard]] T load(std::uint32_t piece, std::uint32_t row) const { return load_once(fields[piece][row]); }
+    template <Residence R>
+    [[nodiscard]] T load(std::uint32_t piece, std::uint32_t row) const {
+        return load_weights<R>(fields[piece][row]);
+    }
 };
 
 template <std::uint32_t Pieces>
 struct Plane<Nothing, Pieces> {
     void set(std::uint32_t /*piece*/, std::uint32_t /*row*/, Nothing /*field*/) {}
-    [[nodiscard]] Nothing load(std::uint32_t /*piece*/, std::uint32_t /*row*/) const { return {}; }
+    template <Residence R>
+    [[nodiscard]] Nothing load(std::uint32_t /*piece*/, std::uint32_t /*row*/) const {
+        return {};
+    }
 };
 
 /// What most descriptions leave as it is.
@@ -72,9 +78,10 @@ struct ScaledCodes : QuantisedWeights<ScaledCodes<D>, D::has_offsets> {
         }
     }
 
+    template <Residence R = Residence::buffer>
     static Piece load(const Strip& strip, std::uint32_t piece, std::uint32_t row) {
-        return {strip.uppers.load(piece, row), strip.lowers.load(piece, row), strip.scales.load(0, row),
-                strip.factors.load(piece, row)};
+        return {strip.uppers.template load<R>(piece, row), strip.lowers.template load<R>(piece, row),
+                strip.scales.template load<R>(0, row), strip.factors.template load<R>(piece, row)};
     }
 
     static Unpacked unpack(const Piece& piece) {

@@ -20,6 +20,10 @@ using Block = tile::Shared<half, 64, Size>;
 template <std::uint32_t Columns>
 using Rows = tile::Tile<float, query_rows, Columns, tile::Fragments<threads>>;
 
+/// How many blocks are on their way. A lone token's group fills its seat; others share a multiprocessor.
+template <std::uint32_t Size, bool IsAlone>
+constexpr std::uint32_t stages = IsAlone ? seat_bytes / sizeof(Block<Size>) - 1 : 3;
+
 /// Calls `visit(chunk, row, column)` for each of the thread's chunks of 16 bytes. Its rows are 16 apart.
 template <std::uint32_t Size>
 void for_each_chunk(Block<Size>& block, std::uint32_t thread, const auto& visit) {
@@ -96,14 +100,14 @@ void write_head(const Rows<Size>& result, std::uint32_t slot, float factor, cons
 }
 
 /// The groups take the last runs first, since in a prompt those see the most. Scores are in units of log 2.
-template <class Cache, std::uint32_t Size>
+template <class Cache, std::uint32_t Size, bool IsAlone>
 void attend_run(Group<threads> group, HeadLayout layout, Scoring scoring, HalfLayout halves, std::uint32_t splits,
                 Slice<const TokenRun> runs, Slice<const float> all_queries, Slice<const float> cache,
                 Slice<const std::uint32_t> all_pages, Slice<const Progress> progress, Slice<float> shares,
                 Slice<std::uint32_t> words, Slice<float> factors) {
     target::only<target::Feature::sm_90a>();
     launch_bounds<Size <= 128 ? 3 : 1>();
-    allow_next_launch();
+    if (is_spare(group, runs.size() * layout.kv_heads * splits)) return;
     layout.format = Cache::format;
     const std::uint32_t thread = group.local_id();
     const std::uint32_t split = group.id() % splits;
@@ -116,15 +120,17 @@ void attend_run(Group<threads> group, HeadLayout layout, Scoring scoring, HalfLa
     const std::uint32_t share = round_up(divide_up(last + 1 - base, splits), block_positions);
     const std::uint32_t begin = base + split * share;
     const std::uint32_t end = std::max(std::min(begin + share, last + 1), begin);
-    wait_for_previous_launch();
 
-    auto blocks = tile::pipeline<Block<Size>, tile::Depth{.hopper = 3}, tile::Loads::gathers>(
+    auto blocks = tile::pipeline<Block<Size>, tile::Depth{.hopper = stages<Size, IsAlone>}, tile::Loads::gathers>(
         group, 2 * divide_up(end - begin, block_positions),
         [&](auto& /*load*/, Block<Size>& block, std::uint32_t step) {
+            // What earlier passes wrote need not wait.
+            if (!IsAlone || begin + (step / 2 + 1) * block_positions > last) wait_for_previous_launch();
             load_positions<Cache>(block, thread, layout,
                                   &cache.unchecked()[layout.cache_offset(step % 2 * layout.kv_heads + own.kv_head, 0)],
                                   &all_pages.unchecked()[now.pages], begin + step / 2 * block_positions, oldest, end);
         });
+    wait_for_previous_launch();
     auto& queries = tile::shared<Block<Size>>(group);
     for_each_chunk(queries, thread, [&](Word4& to, std::uint32_t row, std::uint32_t column) {
         Vec<float, chunk_values> chunk{};
@@ -189,19 +195,21 @@ void attend_run(Group<threads> group, HeadLayout layout, Scoring scoring, HalfLa
     }
 }
 
-template <class Cache>
+template <class Cache, bool IsAlone>
 Result<void> attend_with(Launcher& launcher, const Attention& attention, const BufferSlice<TokenRun>& runs,
                          std::uint32_t splits, const HalfBatch& halves) {
     const HeadLayout& layout = attention.layout;
+    const auto grid =
+        launcher.seated(Groups<threads>{runs.size() * layout.kv_heads * splits}, IsAlone ? 1 : 0, seat_bytes);
     const auto launch = [&](auto own_kernel) {
-        return launcher.stream.launch(Groups<threads>{runs.size() * layout.kv_heads * splits}, own_kernel, layout,
-                                      attention.scoring.in_powers_of_two(), HalfLayout{halves.count}, splits, runs,
-                                      attention.queries, attention.cache, attention.pages, attention.progress,
-                                      attention.shares, halves.words, halves.factors);
+        return launcher.stream.launch(grid, own_kernel, layout, attention.scoring.in_powers_of_two(),
+                                      HalfLayout{halves.count}, splits, runs, attention.queries, attention.cache,
+                                      attention.pages, attention.progress, attention.shares, halves.words,
+                                      halves.factors);
     };
-    return layout.size <= 64    ? launch(kernel<attend_run<Cache, 64>>)
-           : layout.size <= 128 ? launch(kernel<attend_run<Cache, 128>>)
-                                : launch(kernel<attend_run<Cache, max_head_size>>);
+    return layout.size <= 64    ? launch(kernel<attend_run<Cache, 64, IsAlone>>)
+           : layout.size <= 128 ? launch(kernel<attend_run<Cache, 128, IsAlone>>)
+                                : launch(kernel<attend_run<Cache, max_head_size, IsAlone>>);
 }
 
 }  // namespace
@@ -210,16 +218,20 @@ std::uint32_t useful_splits(const Launcher& launcher, const HeadLayout& layout, 
                             std::uint32_t positions, std::uint32_t most_shares) {
     // Splitting costs two more launches, which take as long as a group does for this many positions.
     constexpr std::uint32_t least_positions = 512;
+    if (count == 1) return std::clamp(launcher.compute_units / layout.kv_heads, 2U, most_attention_splits);
     if (positions < least_positions) return 1;
     const std::uint32_t filling = 2 * launcher.compute_units / (runs * layout.kv_heads);
-    return std::max(std::min({filling, attention_splits, most_shares / count}), 1U);
+    return std::max(std::min({filling, most_attention_splits, most_shares / count}), 1U);
 }
 
 Result<void> attend(Launcher& launcher, const Attention& attention, const BufferSlice<TokenRun>& runs,
                     std::uint32_t splits, const HalfBatch& halves) {
-    LW_TRY(attention.layout.format == CacheFormat::f16
-               ? attend_with<PlainCache<half>>(launcher, attention, runs, splits, halves)
-               : attend_with<ByteCache>(launcher, attention, runs, splits, halves));
+    const auto with = [&]<class Cache, bool IsAlone> {
+        return attend_with<Cache, IsAlone>(launcher, attention, runs, splits, halves);
+    };
+    LW_TRY((attention.layout.format != CacheFormat::f16 ? with.operator()<ByteCache, false>()
+            : attention.is_alone                        ? with.operator()<PlainCache<half>, true>()
+                                                        : with.operator()<PlainCache<half>, false>()));
     return splits == 1 ? Result<void>{} : merge_splits(launcher, attention, splits);
 }
 

@@ -4,6 +4,7 @@
 
 #include <lanewise/sm90.hpp>
 
+#include "llm/engine/kernels/bulk_copy.hpp"
 #include "llm/engine/kernels/tensor/half_weights.hpp"
 #include "llm/engine/kernels/tensor/product_epilogue.hpp"
 
@@ -33,11 +34,8 @@ struct alignas(1024) InputRing {
         const std::uint32_t stage = turn % depth;
         if (turn >= depth) freed[stage].wait(turn / depth - 1);
         landed[stage].arrive_expecting(2 * bytes);
-        LW_UNROLL
-        for (std::uint32_t panel = 0; panel < 2; ++panel) {
-            ptx<"cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes [%0], [%1], %2, [%3];">(
-                shared_address(panels[stage][panel]), first + panel * distance, bytes, shared_address(&landed[stage]));
-        }
+        copy_bulk(panels[stage][0], first, bytes, landed[stage]);
+        copy_bulk(panels[stage][1], first + distance, bytes, landed[stage]);
     }
 
     [[nodiscard]] sm90::MatrixDescriptor factor(std::uint32_t turn) const {
@@ -59,16 +57,18 @@ public:
           run_(step % shape.division.block_steps * 4 + thread % 4),
           row_(thread % 32 / 4 * 2) {}
 
-    /// Starts a step's loads, and moves on. Subgroups beyond the last row repeat the last tile.
-    void read(Runs& runs) {
+    /// Starts a step's loads. Subgroups beyond the last row repeat the last tile, and with no step left the last is
+    /// repeated: a load under a condition would be waited for where the two ways meet.
+    void read(Runs& runs, bool advances) {
+        run_ += advances ? 4 : 0;
+        if (run_ >= 4 * shape_.division.block_steps) {
+            run_ %= 4;
+            tile_ += product_subgroups;
+        }
         const typename W::Strip* tile = strips_ + std::min(tile_, (shape_.rows - 1) / tile_rows) * shape_.strips;
         LW_UNROLL
         for (std::uint32_t odd = 0; odd < 2; ++odd)
             runs[odd].load(tile, row_ + odd, run_, shape_.strips * W::strip_pieces);
-        run_ += 4;
-        if (run_ < 4 * shape_.division.block_steps) return;
-        run_ %= 4;
-        tile_ += product_subgroups;
     }
 
 private:
@@ -79,7 +79,7 @@ private:
 
 /// How many steps' weights a lane has asked for. Where memory sets the time, as many as its registers hold.
 template <WeightType W, std::uint32_t Vectors>
-inline constexpr std::uint32_t steps_in_flight = Vectors == few_vectors ? std::max(4 - WeightRun<W>::size, 1U) : 1;
+inline constexpr std::uint32_t steps_in_flight = Vectors == few_vectors ? (WeightRun<W>::size == 1 ? 2 : 1) : 1;
 
 /// Calls `take` on each slot in turn until it returns false, and leaves the next slot first. Each slot has its own
 /// copy of the code, as registers cannot be indexed, and to move them would wait for their loads.
@@ -198,7 +198,7 @@ void product(Group<product_threads> group, ProductShape shape, Slice<const float
     std::array<typename RowReader<W>::Runs, depth> runs;
     LW_UNROLL
     for (std::uint32_t turn = 0; turn < depth; ++turn) {
-        if (turn < turns) reader.read(runs[turn]);
+        reader.read(runs[turn], turn != 0 && turn < turns);
     }
 
     Ring& ring = group.shared<Ring, 1>().unchecked()[0];
@@ -230,9 +230,7 @@ void product(Group<product_threads> group, ProductShape shape, Slice<const float
         ring.landed[turn % Ring::depth].wait(turn / Ring::depth);
         // From a shuffle the assembler knows that all lanes agree, and works out the addresses once for them.
         const sm90::MatrixDescriptor panels = ring.factor(subgroup.shuffle(turn, 0));
-        const auto read_next = [&] {
-            if (turn + depth < turns) reader.read(own);
-        };
+        const auto read_next = [&] { reader.read(own, turn + depth < turns); };
         if constexpr (Vectors == few_vectors) {
             add_panels<Vectors, 2>(sums, own, 0, panels, read_next);
         } else {
