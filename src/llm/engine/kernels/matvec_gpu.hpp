@@ -30,7 +30,8 @@ struct Tuning {
 /// weights while this one still runs.
 inline constexpr Tuning cuda_tuning{.threads = 512, .max_tiles = 16, .staged_floats = 6 * 1024};
 inline constexpr Tuning cuda_wide_input_tuning{.threads = 512, .max_tiles = 16, .staged_floats = 0};
-inline constexpr Tuning webgpu_tuning{.threads = 256, .max_tiles = 2, .staged_floats = 0, .is_webgpu = true};
+inline constexpr Tuning webgpu_tuning{.threads = 256, .max_tiles = 2, .staged_floats = 3 * 1024, .is_webgpu = true};
+inline constexpr Tuning webgpu_wide_input_tuning{.threads = 256, .max_tiles = 2, .staged_floats = 0, .is_webgpu = true};
 
 /// Threads that add up the input's squares.
 inline constexpr std::uint32_t norm_threads = 32;

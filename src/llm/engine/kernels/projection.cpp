@@ -22,11 +22,17 @@ Result<void> project_shard(Launcher& launcher, const Projection& projection, con
     };
 
     if (launcher.schedule == Schedule::cpu) return launch(Groups<1>{groups}, kernel<cpu::matvec<W>>);
-    if (launcher.schedule == Schedule::webgpu) return launch_tuned.template operator()<gpu::webgpu_tuning>();
     const auto layout = ActivationLayout::of_buffer(projection.input.size());
-    return W::Input::last(layout) - W::Input::first(layout) <= gpu::cuda_tuning.staged_floats
-               ? launch_tuned.template operator()<gpu::cuda_tuning>()
-               : launch_tuned.template operator()<gpu::cuda_wide_input_tuning>();
+    // Each group would copy the input, which pays only while their latency sets the time.
+    const bool has_few_groups = launcher.schedule == Schedule::cuda || groups <= 3 * launcher.compute_units;
+    const auto launch_either = [&]<gpu::Tuning Staged, gpu::Tuning Wide> {
+        return has_few_groups && W::Input::last(layout) - W::Input::first(layout) <= Staged.staged_floats
+                   ? launch_tuned.template operator()<Staged>()
+                   : launch_tuned.template operator()<Wide>();
+    };
+    return launcher.schedule == Schedule::webgpu
+               ? launch_either.template operator()<gpu::webgpu_tuning, gpu::webgpu_wide_input_tuning>()
+               : launch_either.template operator()<gpu::cuda_tuning, gpu::cuda_wide_input_tuning>();
 }
 
 }  // namespace

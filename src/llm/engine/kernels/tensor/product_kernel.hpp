@@ -57,18 +57,16 @@ public:
           run_(step % shape.division.block_steps * 4 + thread % 4),
           row_(thread % 32 / 4 * 2) {}
 
-    /// Starts a step's loads. Subgroups beyond the last row repeat the last tile, and with no step left the last is
-    /// repeated: a load under a condition would be waited for where the two ways meet.
-    void read(Runs& runs, bool advances) {
-        run_ += advances ? 4 : 0;
-        if (run_ >= 4 * shape_.division.block_steps) {
-            run_ %= 4;
-            tile_ += product_subgroups;
-        }
+    /// Starts a step's loads, and moves on. Subgroups beyond the last row repeat the last tile.
+    void read(Runs& runs) {
         const typename W::Strip* tile = strips_ + std::min(tile_, (shape_.rows - 1) / tile_rows) * shape_.strips;
         LW_UNROLL
         for (std::uint32_t odd = 0; odd < 2; ++odd)
             runs[odd].load(tile, row_ + odd, run_, shape_.strips * W::strip_pieces);
+        run_ += 4;
+        if (run_ < 4 * shape_.division.block_steps) return;
+        run_ %= 4;
+        tile_ += product_subgroups;
     }
 
 private:
@@ -76,25 +74,6 @@ private:
     const W::Strip* strips_;
     std::uint32_t tile_, run_, row_;
 };
-
-/// How many steps' weights a lane has asked for. Where memory sets the time, as many as its registers hold.
-template <WeightType W, std::uint32_t Vectors>
-inline constexpr std::uint32_t steps_in_flight = Vectors == few_vectors ? (WeightRun<W>::size == 1 ? 2 : 1) : 1;
-
-/// Calls `take` on each slot in turn until it returns false, and leaves the next slot first. Each slot has its own
-/// copy of the code, as registers cannot be indexed, and to move them would wait for their loads.
-template <std::uint32_t Slot = 0, class T, std::size_t N>
-bool take_in_turn(std::array<T, N>& slots, const auto& take) {
-    if constexpr (Slot == N) {
-        return true;
-    } else {
-        if (take(slots[Slot])) return take_in_turn<Slot + 1>(slots, take);
-        slots = [&]<std::size_t... I>(std::index_sequence<I...>) {
-            return std::array<T, N>{slots[(Slot + 1 + I) % N]...};
-        }(std::make_index_sequence<N>{});
-        return false;
-    }
-}
 
 /// Adds the products of `Panels` panels from `first`. `decoded()` is called once it has no more use for `runs`.
 template <std::uint32_t Vectors, std::uint32_t Panels, WeightType W>
@@ -193,13 +172,9 @@ void product(Group<product_threads> group, ProductShape shape, Slice<const float
     const std::uint32_t turns = division.first_step(share + 1) - first_step;
 
     const std::uint32_t tile = subgroup.id();
-    constexpr std::uint32_t depth = steps_in_flight<W, Vectors>;
     RowReader<W> reader(shape, weights.unchecked().data(), thread, first_step);
-    std::array<typename RowReader<W>::Runs, depth> runs;
-    LW_UNROLL
-    for (std::uint32_t turn = 0; turn < depth; ++turn) {
-        reader.read(runs[turn], turn != 0 && turn < turns);
-    }
+    typename RowReader<W>::Runs runs;
+    reader.read(runs);
 
     Ring& ring = group.shared<Ring, 1>().unchecked()[0];
     std::uint32_t filled_step = first_step % division.block_steps;
@@ -226,17 +201,19 @@ void product(Group<product_threads> group, ProductShape shape, Slice<const float
     if (has_vector) vectors[product_threads - 1 - thread] = {factors.unchecked()[own_vector], now.position, now.cell};
     group.barrier();
 
-    const auto take_turn = [&](Sums<Vectors>& sums, auto& own, std::uint32_t turn) {
+    const auto take_turn = [&](Sums<Vectors>& sums, std::uint32_t turn) {
         ring.landed[turn % Ring::depth].wait(turn / Ring::depth);
         // From a shuffle the assembler knows that all lanes agree, and works out the addresses once for them.
         const sm90::MatrixDescriptor panels = ring.factor(subgroup.shuffle(turn, 0));
-        const auto read_next = [&] { reader.read(own, turn + depth < turns); };
+        const auto read_next = [&] {
+            if (turn + 1 < turns) reader.read(runs);
+        };
         if constexpr (Vectors == few_vectors) {
-            add_panels<Vectors, 2>(sums, own, 0, panels, read_next);
+            add_panels<Vectors, 2>(sums, runs, 0, panels, read_next);
         } else {
             // The sums leave registers for one panel's weights only.
-            add_panels<Vectors, 1>(sums, own, 0, panels, [] {});
-            add_panels<Vectors, 1>(sums, own, 1, panels, read_next);
+            add_panels<Vectors, 1>(sums, runs, 0, panels, [] {});
+            add_panels<Vectors, 1>(sums, runs, 1, panels, read_next);
         }
         if (lane == 0) ring.freed[turn % Ring::depth].arrive();
         fill(turn + Ring::lead);
@@ -248,13 +225,8 @@ void product(Group<product_threads> group, ProductShape shape, Slice<const float
         const std::uint32_t block = (first_step + turn) / division.block_steps;
         const std::uint32_t end = std::min(turns, (block + 1) * division.block_steps - first_step);
         Sums<Vectors> sums{};
-        const auto take = [&](auto& own) {
-            take_turn(sums, own, turn);
-            return ++turn != end;
-        };
         LW_UNROLL_BY(1)
-        while (take_in_turn(runs, take)) {
-        }
+        for (; turn < end; ++turn) take_turn(sums, turn);
 
         const std::uint32_t first_share = division.share_of(block * division.block_steps);
         const std::uint32_t others = division.share_of((block + 1) * division.block_steps - 1) - first_share;
