@@ -17,6 +17,7 @@ from pathlib import Path
 
 import gguf
 import torch
+
 from llm_logits import peer_logits, reference_logits
 
 SEVEN, EIGHT, TINY, STORIES = "llama2-7b-q4_0", "llama3-8b-q4_k", "tinyllama-q4_0", "stories110m-f16"
