@@ -151,6 +151,7 @@ TEST_CASE("texts of several lengths in one pass each match double precision", "[
         }
     }
     std::vector<Doubles> want;
+    want.reserve(texts.size());
     for (const Tokens& text : texts) want.push_back(reference_logits(checkpoint, text));
     // With their prompts, and again without.
     for (const std::size_t count : {steps.size(), texts.size()}) {

@@ -156,6 +156,7 @@ TEST_CASE("attention on tensor cores matches double precision", "[engine]") {
     CAPTURE(test.layout.size, test.layout.format, window);
     auto [attention, want] = prepare_attention(device, test);
     std::vector<TokenRun> runs;
+    runs.reserve(test.run_lengths.size());
     for (const std::uint32_t length : test.run_lengths)
         runs.push_back({runs.empty() ? 0 : runs.back().first + runs.back().count, length});
     const std::uint32_t width = test.layout.heads * test.layout.size;
