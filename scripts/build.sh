@@ -4,6 +4,13 @@
 build=$(realpath --canonicalize-missing "${LANEWISE_BUILD:-$root/build}")
 jobs=${LANEWISE_JOBS:-$(nproc)}
 
+ccache_settings() {
+    printf '%s\n' "CCACHE_DIR=$cache/ccache" "CCACHE_BASEDIR=$root" CCACHE_NOHASHDIR=1 CCACHE_COMPILERCHECK=content \
+        CCACHE_SLOPPINESS=pch_defines,time_macros CCACHE_PCH_EXTSUM=1
+}
+
+python_environment() { environment python "$root/scripts/python-environment.yml"; }
+
 use_tools() {
     if [[ $(uname -sm) != "Linux x86_64" ]]; then
         say "Lanewise builds on Linux x86-64 only, and this is $(uname -sm)"
@@ -14,8 +21,8 @@ use_tools() {
     # Another activated environment must not leak its flags or packages into ours.
     unset CFLAGS CXXFLAGS CPPFLAGS LDFLAGS CMAKE_PREFIX_PATH PYTHONHOME PYTHONPATH
     export PYTHONDONTWRITEBYTECODE=1 PYTHONNOUSERSITE=1
-    export CCACHE_DIR=$cache/ccache CCACHE_BASEDIR=$root CCACHE_NOHASHDIR=1 CCACHE_COMPILERCHECK=content
-    export CCACHE_SLOPPINESS=pch_defines,time_macros CCACHE_PCH_EXTSUM=1
+    local setting
+    while IFS= read -r setting; do export "${setting?}"; done < <(ccache_settings)
     if [[ -n ${LANEWISE_SHARED:-} ]]; then
         LANEWISE_SHARED=$(realpath --canonicalize-missing "$LANEWISE_SHARED")
     fi
@@ -31,13 +38,17 @@ share_precompiled_headers() {
 }
 
 configure() {
-    local fresh=(--fresh)
+    local fresh=(--fresh) python
+    # The Python package is built once some task has made its environment.
+    python=$(environment_folder python "$root/scripts/python-environment.yml")
+    if [[ -e $python/.whole ]]; then python+=/bin/python; else python=; fi
     if grep --quiet --no-messages --line-regexp --fixed-strings "LANEWISE_TOOLS:PATH=$tools" "$build/CMakeCache.txt" &&
         grep --quiet --line-regexp --fixed-strings "CMAKE_HOME_DIRECTORY:INTERNAL=$root" "$build/CMakeCache.txt"; then
         fresh=()
     fi
     cmake "${fresh[@]}" -S "$root" -B "$build" -G Ninja --log-level=WARNING -DCMAKE_BUILD_TYPE=Release \
-        -DLANEWISE_TOOLS:PATH="$tools" -DCMAKE_CXX_COMPILER_LAUNCHER="$tools/bin/ccache" >/dev/null
+        -DLANEWISE_TOOLS:PATH="$tools" -DLANEWISE_PYTHON="$python" \
+        -DCMAKE_CXX_COMPILER_LAUNCHER="$tools/bin/ccache" >/dev/null
     share_precompiled_headers "$build"
 }
 

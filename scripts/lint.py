@@ -35,6 +35,7 @@ def main() -> int:
     parser.add_argument("--build", type=Path, help="a configured build folder")
     parser.add_argument("--clang-tidy", default="clang-tidy", help="the program")
     parser.add_argument("--cache", type=Path, help="where clang-tidy's passes are remembered")
+    parser.add_argument("--python", default=sys.executable, help="the Python whose packages mypy reads")
     parser.add_argument("--jobs", type=int, default=2)
     arguments = parser.parse_args()
     for path in arguments.paths:
@@ -44,7 +45,7 @@ def main() -> int:
     everything = [ROOT / name for name in (*SOURCE_FOLDERS, "dev", ".ci")]
     files = files_under([path.resolve() for path in arguments.paths] or everything)
     cpp = [file for file in files if file.suffix in (".cc", ".cpp", ".hpp")]
-    python = [file for file in files if file.suffix == ".py"]
+    python = [file for file in files if file.suffix in (".py", ".pyi")]
     if arguments.format:
         outcomes = [
             passes(["clang-format", "-i"], cpp),
@@ -56,7 +57,10 @@ def main() -> int:
             passes(["clang-format", "--dry-run", "--Werror"], cpp),
             passes(["ruff", "check", "--quiet"], python),
             passes(["ruff", "format", "--quiet", "--diff"], python),
-            passes(["mypy", "--strict"], [file for file in python if not file.is_relative_to(ROOT / "tests")]),
+            passes(
+                ["mypy", "--strict", f"--python-executable={arguments.python}"],
+                [file for file in python if not file.is_relative_to(ROOT / "tests")],
+            ),
             passes(["shellcheck", "--external-sources"], [file for file in files if is_shell_script(file)]),
             clang_tidy.check(arguments.clang_tidy, cpp, ROOT, arguments.build, arguments.cache, arguments.jobs),
         ]

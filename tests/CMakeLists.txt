@@ -29,6 +29,9 @@ add_subdirectory(cli)
 add_subdirectory(fuzz)
 add_subdirectory(browser)
 add_subdirectory(install)
+if(LANEWISE_PYTHON)
+    add_subdirectory(python)
+endif()
 
 # A unity build names its sources by their whole paths, which would keep other checkouts from sharing the objects.
 foreach(name gfx nn pbr scene window)

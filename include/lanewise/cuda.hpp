@@ -48,6 +48,7 @@ public:
 
 private:
     friend class Module;
+    friend detail::CudaInternals;
     Function(detail::Shared<detail::Allocation> module, const detail::CudaFunction& function)
         : module_(std::move(module)), function_(&function) {}
 

@@ -11,7 +11,8 @@ file(GLOB algo_cases CONFIGURE_DEPENDS bench/algo/cases/*.cpp)
 file(GLOB first_sources command_line.cpp compilation.cpp generate.cpp link_line.cpp main.cpp model_flags.cpp
     process.cpp program_cache.cpp run.cpp)
 list(FILTER sources EXCLUDE REGEX /cli/server/)
-list(REMOVE_ITEM sources ${kernel_sources} ${algo_cases} ${first_sources} ${CMAKE_CURRENT_SOURCE_DIR}/demo_commands.cpp)
+file(GLOB shot_sources scene_flags.cpp shot.cpp)
+list(REMOVE_ITEM sources ${shot_sources} ${kernel_sources} ${algo_cases} ${first_sources} ${CMAKE_CURRENT_SOURCE_DIR}/demo_commands.cpp)
 
 add_library(first_commands OBJECT ${first_sources})
 target_include_directories(first_commands PUBLIC ${CMAKE_CURRENT_BINARY_DIR})
@@ -19,12 +20,16 @@ target_link_libraries(first_commands PUBLIC lanewise_core lanewise_llm OpenSSL::
 add_executable(lanewise-demo demo_commands.cpp)
 target_link_libraries(lanewise-demo PRIVATE first_commands)
 
+# The Python package frames its pictures alike.
+add_library(lanewise_shots STATIC ${shot_sources})
+target_link_libraries(lanewise_shots PUBLIC lanewise_gfx lanewise_scene)
+
 add_subdirectory(server)
 add_executable(lanewise ${sources})
 include(${PROJECT_SOURCE_DIR}/cmake/check_images.cmake)
 lanewise_add_kernels(lanewise ${kernel_sources})
 target_link_libraries(lanewise PRIVATE
-    first_commands lanewise_algo lanewise_gfx lanewise_nn lanewise_quantise lanewise_scene lanewise_server lanewise_window
+    first_commands lanewise_algo lanewise_gfx lanewise_nn lanewise_quantise lanewise_scene lanewise_server lanewise_shots lanewise_window
     ${LANEWISE_LIBEDIT})
 # Object libraries, since nothing refers to a file of cases: it registers itself.
 foreach(file IN LISTS algo_cases)

@@ -15,14 +15,7 @@ struct RenderSettings : ShotSettings {
 };
 
 Result<Image> picture_of(const OpenScene& open, const RenderSettings& settings, Shot shot) {
-    const std::vector<std::uint32_t> clips = LW_TRY(choose_clips(open.scene, settings.clip));
-    Pose pose = LW_TRY(Pose::create(open.scene));
-    LW_TRY(move_to(pose, clips, shot.seconds));
-    if (settings.camera.empty()) {
-        shot.frame.view = gfx::Orbit::around(LW_TRY(swept_bounds(pose, clips)), shot.size.aspect(), shot.angles).view();
-    } else {
-        shot.frame.view = view_from(pose, LW_TRY(choose_camera(pose, settings.camera)));
-    }
+    const Pose pose = LW_TRY(compose(open.scene, settings, shot));
     gfx::SceneRenderer renderer = LW_TRY(gfx::SceneRenderer::create(
         open.device, pose, {.environment = open.environment, .shadows = !settings.no_shadows}));
     return renderer.picture(pose, shot.size.width, shot.size.height, shot.frame);

@@ -91,4 +91,16 @@ Result<Bounds> swept_bounds(Pose pose, const std::vector<std::uint32_t>& clips) 
     return swept;
 }
 
+Result<Pose> compose(const Scene& scene, const ShotSettings& settings, Shot& shot) {
+    const std::vector<std::uint32_t> clips = LW_TRY(choose_clips(scene, settings.clip));
+    Pose pose = LW_TRY(Pose::create(scene));
+    LW_TRY(move_to(pose, clips, shot.seconds));
+    if (settings.camera.empty()) {
+        shot.frame.view = gfx::Orbit::around(LW_TRY(swept_bounds(pose, clips)), shot.size.aspect(), shot.angles).view();
+    } else {
+        shot.frame.view = view_from(pose, LW_TRY(choose_camera(pose, settings.camera)));
+    }
+    return pose;
+}
+
 }  // namespace lanewise::cli

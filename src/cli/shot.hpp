@@ -36,5 +36,7 @@ float duration_of(const Scene& scene, const std::vector<std::uint32_t>& clips);
 Result<void> move_to(Pose& pose, const std::vector<std::uint32_t>& clips, float seconds);
 /// Around all of the animation, so that pictures of different moments share a camera.
 Result<Bounds> swept_bounds(Pose pose, const std::vector<std::uint32_t>& clips);
+/// The scene at the shot's time. It also gives the shot its view.
+Result<Pose> compose(const Scene& scene, const ShotSettings& settings, Shot& shot);
 
 }  // namespace lanewise::cli

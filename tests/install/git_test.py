@@ -1,22 +1,14 @@
 import json
 import shutil
 
-from harness import BUILD, ROOT
+from harness import ROOT
 from installation import TOOLS, InstallationTest
 
 
 class FromGit(InstallationTest):
     def setUp(self):
-        """Commits the working tree, as it stands, to a repository of its own."""
         super().setUp()
-        repository = self.folder / "lanewise.git"
-        self.url = f"file://{repository}"
-        self.execute("git", "init", "--quiet", "--bare", "--initial-branch=main", repository)
-        if BUILD.is_relative_to(ROOT):
-            self.write(repository / "info/exclude", f"/{BUILD.relative_to(ROOT)}/\n")
-        git = ["git", "-C", ROOT, f"--git-dir={repository}", "--work-tree=.", "-c", "user.name=-", "-c", "user.email=-"]
-        self.execute(*git, "add", "--all")
-        self.execute(*git, "commit", "--quiet", "--message=The working tree")
+        self.url = self.commit_working_tree()
 
     def test_an_installation_outlives_its_checkout_and_can_be_moved(self):
         checkout, prefix = self.folder / "checkout", self.folder / "moved here"

@@ -18,6 +18,17 @@ class InstallationTest(CommandTest):
         own = {name: value for name, value in os.environ.items() if name != "LANEWISE_BUILD"}
         return self.execute(*command, **(own | variables))
 
+    def commit_working_tree(self):
+        """Commits the working tree, as it stands, to a repository of its own, and gives its URL."""
+        repository = self.folder / "lanewise.git"
+        self.execute("git", "init", "--quiet", "--bare", "--initial-branch=main", repository)
+        if BUILD.is_relative_to(ROOT):
+            self.write(repository / "info/exclude", f"/{BUILD.relative_to(ROOT)}/\n")
+        git = ["git", "-C", ROOT, f"--git-dir={repository}", "--work-tree=.", "-c", "user.name=-", "-c", "user.email=-"]
+        self.execute(*git, "add", "--all")
+        self.execute(*git, "commit", "--quiet", "--message=The working tree")
+        return f"file://{repository}"
+
     def check_generates(self, prefix):
         expected = self.shared_files("data/llm/expected/llamacpp-greedy.jsonl")[0]
         case = next(case for case in map(json.loads, expected.read_text().splitlines()) if "F32" in case["model"])

@@ -11,6 +11,8 @@
 namespace lanewise::detail {
 
 class CudaFunction;
+/// For a host that knows a launch's arguments only at run time.
+struct CudaInternals;
 
 struct CudaArgument {
     CudaKind kind;
