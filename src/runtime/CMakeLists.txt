@@ -1,6 +1,5 @@
 find_package(Threads REQUIRED)
 find_path(LANEWISE_WGPU_INCLUDE wgpu.h REQUIRED)
-find_library(LANEWISE_WGPU_LIBRARY wgpu_native REQUIRED)
 
 # Each folder is compiled as one file.
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.cpp)
@@ -25,6 +24,10 @@ foreach(target lanewise_core lanewise_core_files)
 endforeach()
 
 # For programs that include <lanewise/raw/webgpu.hpp>. Any other finds wgpu-native at run time, and only if it needs it.
+if(CMAKE_CROSSCOMPILING)
+    return()
+endif()
+find_library(LANEWISE_WGPU_LIBRARY wgpu_native REQUIRED)
 add_library(lanewise_wgpu_native SHARED IMPORTED GLOBAL)
 set_target_properties(lanewise_wgpu_native PROPERTIES IMPORTED_LOCATION ${LANEWISE_WGPU_LIBRARY} IMPORTED_NO_SONAME ON
     INTERFACE_INCLUDE_DIRECTORIES ${LANEWISE_WGPU_INCLUDE})

@@ -33,6 +33,11 @@ void lanewise_print(const char* format, const char* kinds, const PrintValue* val
 std::uint64_t lanewise_clock_cycles() noexcept {
 #if defined(__x86_64__)
     return __builtin_ia32_rdtsc();
+#elif defined(__aarch64__)
+    // Only the system may read the counter of cycles, so this is the timer's.
+    std::uint64_t ticks = 0;
+    __asm__ volatile("mrs %0, cntvct_el0" : "=r"(ticks));
+    return ticks;
 #else
     return __builtin_readcyclecounter();
 #endif

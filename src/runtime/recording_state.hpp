@@ -2,8 +2,7 @@
 
 #include "runtime/backend.hpp"
 #include "runtime/counted.hpp"
-
-#include <pthread.h>
+#include "runtime/host/system.hpp"
 
 #include <atomic>
 #include <cstdint>
@@ -61,7 +60,7 @@ public:
     Recorder& operator=(const Recorder&) = delete;
     ~Recorder();
 
-    [[nodiscard]] bool is_on_this_thread() const { return ::pthread_equal(thread_, ::pthread_self()) != 0; }
+    [[nodiscard]] bool is_on_this_thread() const { return thread_ == host::this_thread(); }
 
     void add_launch(KernelCall call);
     /// For a program that, unlike a C++ kernel's, might not outlive the recorder.
@@ -74,7 +73,7 @@ private:
     void keep(Allocation* allocation, bool writes);
 
     Shared<StreamState> stream_;
-    pthread_t thread_ = ::pthread_self();
+    std::uintptr_t thread_ = host::this_thread();
     RecordedCommands commands_;
     RecordedBuffers buffers_;
 };

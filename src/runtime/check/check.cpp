@@ -92,7 +92,7 @@ public:
 }  // namespace
 
 Result<std::unique_ptr<detail::Backend>> open_backend() {
-    if (!has_fibers) return failure(ErrorKind::unsupported, "the check device needs an x86-64 processor");
+    if (!has_fibers) return failure(ErrorKind::unsupported, "the check device needs Linux on an x86-64 processor");
     DeviceInfo info = LW_TRY(cpu::describe());
     info.name = "check";
     info.model = "the checker, on " + info.model;

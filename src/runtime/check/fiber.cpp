@@ -2,7 +2,7 @@
 
 #include "runtime/check/fiber.hpp"
 
-#include <sys/mman.h>
+#include "runtime/host/system.hpp"
 
 #include <bit>
 #include <cstdint>
@@ -10,7 +10,7 @@
 
 namespace lanewise::check {
 
-#if defined(__x86_64__)
+#if defined(__x86_64__) && !defined(_WIN32)
 
 namespace {
 
@@ -69,15 +69,14 @@ std::byte* StackPool::take() {
         return block;
     }
     free_.reserve(std::bit_ceil(mapped_ + 1));
-    void* block =
-        ::mmap(nullptr, bytes_, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_STACK, -1, 0);
-    if (block == MAP_FAILED) return nullptr;
+    void* block = host::map_stack(bytes_);
+    if (block == nullptr) return nullptr;
     ++mapped_;
     return static_cast<std::byte*>(block);
 }
 
 void StackPool::keep_at_most(std::size_t blocks) {
-    for (; free_.size() > blocks; free_.pop_back(), --mapped_) ::munmap(free_.back(), bytes_);
+    for (; free_.size() > blocks; free_.pop_back(), --mapped_) host::unmap(free_.back(), bytes_);
 }
 
 }  // namespace lanewise::check

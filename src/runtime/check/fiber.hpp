@@ -6,7 +6,7 @@
 
 namespace lanewise::check {
 
-#if defined(__x86_64__)
+#if defined(__x86_64__) && !defined(_WIN32)
 inline constexpr bool has_fibers = true;
 #else
 inline constexpr bool has_fibers = false;

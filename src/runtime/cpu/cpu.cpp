@@ -49,7 +49,7 @@ Result<DeviceInfo> describe() {
     const std::uint32_t threads = LW_TRY(host::thread_count());
     const std::size_t memory = host::memory_limit();
     return DeviceInfo{.name = "cpu",
-                      .model = host::system_field("/proc/cpuinfo", "model name").value_or("this machine's processor"),
+                      .model = host::processor_name().value_or("this machine's processor"),
                       .kind = DeviceKind::cpu,
                       .compute_units = threads,
                       .memory_bytes = memory,

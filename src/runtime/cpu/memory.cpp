@@ -1,44 +1,21 @@
 #include "runtime/cpu/memory.hpp"
 
 #include "message/message.hpp"
-
-#include <sys/mman.h>
-#include <unistd.h>
+#include "runtime/host/system.hpp"
 
 #include <cstdint>
-#include <cstdlib>
 #include <cstring>
 
 namespace lanewise::cpu {
 namespace {
 
 constexpr std::size_t least_mapped_bytes = 256 << 10;
-constexpr std::size_t huge_page_bytes = 2 << 20;
 
 std::size_t round_up(std::size_t value, std::size_t multiple) { return (value + multiple - 1) / multiple * multiple; }
 
-void* map_pages(std::size_t bytes) {
-    void* pages = ::mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    return pages == MAP_FAILED ? nullptr : pages;
-}
-
-/// A huge page must be aligned to its size, so this maps more than it needs and trims both ends.
-void* map_huge_pages(std::size_t bytes) {
-    const std::size_t length = round_up(bytes, static_cast<std::size_t>(::sysconf(_SC_PAGESIZE)));
-    auto* pages = static_cast<std::byte*>(map_pages(length + huge_page_bytes));
-    if (pages == nullptr) return nullptr;
-    const auto address = reinterpret_cast<std::uintptr_t>(pages);
-    const std::size_t before = round_up(address, huge_page_bytes) - address;
-    if (before > 0) ::munmap(pages, before);
-    ::munmap(pages + before + length, huge_page_bytes - before);
-    ::madvise(pages + before, length, MADV_HUGEPAGE);
-    return pages + before;
-}
-
 void* acquire(std::size_t bytes) {
-    if (bytes >= huge_page_bytes) return map_huge_pages(bytes);
-    if (bytes >= least_mapped_bytes) return map_pages(bytes);
-    void* block = std::aligned_alloc(detail::buffer_alignment, round_up(bytes, detail::buffer_alignment));
+    if (bytes >= least_mapped_bytes) return host::map_zeroed(bytes);
+    void* block = host::allocate_aligned(detail::buffer_alignment, round_up(bytes, detail::buffer_alignment));
     return block == nullptr ? nullptr : std::memset(block, 0, bytes);
 }
 
@@ -50,9 +27,9 @@ public:
     ~Memory() override {
         auto* block = reinterpret_cast<void*>(address);
         if (bytes_ >= least_mapped_bytes) {
-            ::munmap(block, bytes_);
+            host::unmap(block, bytes_);
         } else {
-            std::free(block);
+            host::free_aligned(block);
         }
         budget_.give_back(bytes_);
     }

@@ -1,6 +1,7 @@
 #include "runtime/cpu/program.hpp"
 
 #include "runtime/cpu/grid.hpp"
+#include "runtime/host/system.hpp"
 
 #include <algorithm>
 #include <cstdlib>
@@ -17,15 +18,15 @@ public:
     Scratch() = default;
     Scratch(const Scratch&) = delete;
     Scratch& operator=(const Scratch&) = delete;
-    ~Scratch() { std::free(block_); }
+    ~Scratch() { host::free_aligned(block_); }
 
     /// Null if there is no memory.
     void* at_least(std::size_t bytes) {
         if (block_ == nullptr || bytes > bytes_) {
             constexpr std::size_t alignment = 64;
-            std::free(block_);
+            host::free_aligned(block_);
             bytes_ = (bytes / alignment + 1) * alignment;
-            block_ = std::aligned_alloc(alignment, bytes_);
+            block_ = host::allocate_aligned(alignment, bytes_);
         }
         return block_;
     }

@@ -2,7 +2,7 @@
 
 #include "runtime/cpu/host_program.hpp"
 #include "runtime/host/parallel_copy.hpp"
-#include "runtime/host/thread.hpp"
+#include "runtime/host/system.hpp"
 #include "runtime/host/wakeup.hpp"
 
 #include <atomic>
@@ -94,7 +94,7 @@ public:
         if (!thread_) return;
         closing_ = true;
         arrived_.notify();
-        ::pthread_join(*thread_, nullptr);
+        host::join(*thread_);
     }
 
     Result<void> launch(const detail::KernelCall& call) override { return add(step_for(call)); }
@@ -191,7 +191,7 @@ private:
     std::atomic<std::uint64_t> fault_ = 0;
     std::atomic<bool> closing_ = false;
     host::Wakeup arrived_;
-    std::optional<pthread_t> thread_;
+    std::optional<host::Thread> thread_;
 };
 
 }  // namespace

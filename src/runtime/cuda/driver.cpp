@@ -1,8 +1,7 @@
 #include "runtime/cuda/driver.hpp"
 
 #include "message/message.hpp"
-
-#include <dlfcn.h>
+#include "runtime/host/system.hpp"
 
 #include <utility>
 
@@ -82,11 +81,10 @@ const char* bind_symbols(Api& api, void* (*find)(void*, const char*), void* libr
 }
 
 Result<Api> load_driver() {
-    void* library = ::dlopen("libcuda.so.1", RTLD_NOW | RTLD_LOCAL);
-    if (library != nullptr) return bind_driver(::dlsym, library);
-    const char* cause = ::dlerror();
+    const Result<void*> library = host::open_library(host::cuda_library);
+    if (library) return bind_driver(host::find_symbol, *library);
     return failure(ErrorKind::not_found, "cuda: there is no NVIDIA driver ({}); install it, or use the cpu device",
-                   cause != nullptr ? cause : "libcuda.so.1");
+                   library.error().message());
 }
 
 }  // namespace

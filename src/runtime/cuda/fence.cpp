@@ -1,15 +1,14 @@
 #include "runtime/cuda/fence.hpp"
 
+#include "runtime/host/system.hpp"
 #include "runtime/host/wakeup.hpp"
-
-#include <unistd.h>
 
 namespace lanewise::cuda {
 namespace {
 
 /// A wait as short as a token's is spun through. A longer one naps, and so ends under 1% late without holding a core.
 constexpr host::Microseconds spin{20'000};
-constexpr useconds_t nap_microseconds = 100;
+constexpr std::uint32_t nap_microseconds = 100;
 
 }  // namespace
 
@@ -31,7 +30,7 @@ Result<void> Fence::wait() {
         return status != Status::not_ready;
     };
     if (!host::spin_until(settled, spin)) {
-        while (!settled()) ::usleep(nap_microseconds);
+        while (!settled()) host::nap(nap_microseconds);
     }
     return context_.check(status, "wait for an event");
 }

@@ -2,11 +2,9 @@
 
 #include "message/message.hpp"
 #include "runtime/cuda/driver.hpp"
+#include "runtime/host/system.hpp"
 
-#include <dlfcn.h>
-
-#include <cstdlib>
-#include <memory>
+#include <filesystem>
 #include <string_view>
 #include <utility>
 
@@ -39,15 +37,13 @@ bool call_symbol(const FindSymbol& find, const char* name, Arguments... argument
 
 /// libcuda.so.1 is a link to a file such as libcuda.so.550.54.14.
 std::string release_of_library(void* symbol) {
-    Dl_info library;
-    if (::dladdr(symbol, &library) == 0) return {};
-    const std::unique_ptr<char, decltype(&std::free)> real(::realpath(library.dli_fname, nullptr), &std::free);
-    const std::string_view path = real ? real.get() : "";
+    std::error_code unknown;
+    const std::string path = std::filesystem::canonical(host::path_of_symbol(symbol), unknown).string();
     constexpr std::string_view stem = "/libcuda.so.";
     const std::size_t start = path.rfind(stem);
     if (start == std::string_view::npos) return {};
-    const std::string_view release = path.substr(start + stem.size());
-    return release.starts_with('1') ? "" : std::string(release);
+    const std::string release = path.substr(start + stem.size());
+    return release.starts_with('1') ? "" : release;
 }
 
 /// CUDA_VISIBLE_DEVICES renumbers cards for the driver and not for NVML, so only a card's UUID means the same to both.
@@ -74,8 +70,8 @@ void* managed_card(std::uint32_t ordinal, const FindSymbol& find) {
 
 void* find_installed_symbol(const char* name) {
     const bool manages = std::string_view(name).starts_with("nvml");
-    void* library = ::dlopen(manages ? "libnvidia-ml.so.1" : "libcuda.so.1", RTLD_NOW | RTLD_LOCAL);
-    return library != nullptr ? ::dlsym(library, name) : nullptr;
+    const Result<void*> library = host::open_library(manages ? host::nvml_library : host::cuda_library);
+    return library ? host::find_symbol(*library, name) : nullptr;
 }
 
 DriverSurvey survey_driver(const FindSymbol& find) {

@@ -1,8 +1,5 @@
 #include "runtime/host/limits.hpp"
 
-#include <sched.h>
-#include <unistd.h>
-
 #include <algorithm>
 #include <charconv>
 #include <cstdio>
@@ -16,7 +13,7 @@ constexpr std::uint32_t most_threads = 1024;
 
 /// Of the file's first 16 KiB; none where it cannot be read.
 std::vector<std::string> lines_of(const std::string& path) {
-    std::FILE* file = std::fopen(path.c_str(), "re");
+    std::FILE* file = open_to_read(path);
     if (file == nullptr) return {};
     std::string contents(16 << 10, '\0');
     contents.resize(std::fread(contents.data(), 1, contents.size(), file));
@@ -63,14 +60,8 @@ void read_limits(const std::string& folder, CgroupLimits& limits) {
 }
 
 const CgroupLimits& own_limits() {
-    static const CgroupLimits limits = cgroup_limits();
+    static const CgroupLimits limits = is_windows ? CgroupLimits() : cgroup_limits();
     return limits;
-}
-
-std::uint64_t cores_in_affinity() {
-    cpu_set_t cores;
-    if (::sched_getaffinity(0, sizeof cores, &cores) == 0) return CPU_COUNT(&cores);
-    return std::max(::sysconf(_SC_NPROCESSORS_ONLN), 1L);
 }
 
 }  // namespace
@@ -112,14 +103,8 @@ Result<std::uint32_t> thread_count() {
 }
 
 std::size_t memory_limit() {
-    const auto physical = static_cast<std::uint64_t>(::sysconf(_SC_PHYS_PAGES) * ::sysconf(_SC_PAGESIZE));
+    const std::uint64_t physical = physical_memory();
     return std::min(physical, own_limits().memory_bytes.value_or(physical));
-}
-
-std::optional<std::size_t> available_memory() {
-    return system_field("/proc/meminfo", "MemAvailable")
-        .and_then(leading_number)
-        .transform([](std::uint64_t kibibytes) { return std::size_t{kibibytes * 1024}; });
 }
 
 std::optional<std::string> system_field(const std::string& path, std::string_view key) {

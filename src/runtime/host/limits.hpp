@@ -3,6 +3,8 @@
 
 #include <lanewise/result.hpp>
 
+#include "runtime/host/system.hpp"
+
 #include <cstddef>
 #include <cstdint>
 #include <optional>
@@ -25,8 +27,6 @@ Result<std::uint32_t> thread_count();
 
 /// Physical memory, or the control group's limit if that is less.
 std::size_t memory_limit();
-/// What the system could hand out now without swapping, where it says.
-std::optional<std::size_t> available_memory();
 
 /// From a /proc file of `key: value` lines, the first such value.
 std::optional<std::string> system_field(const std::string& path, std::string_view key);

@@ -1,6 +1,6 @@
 #include "runtime/host/spare_threads.hpp"
 
-#include "runtime/host/thread.hpp"
+#include "runtime/host/system.hpp"
 
 #include <condition_variable>
 #include <cstddef>
@@ -41,10 +41,10 @@ bool run_on_spare_thread(std::function<void()> job) {
         spares.posted.notify_one();
         return true;
     }
-    const Result<pthread_t> thread = start_thread("lanewise-await", [job = std::move(job)]() mutable {
+    const Result<Thread> thread = start_thread("lanewise-await", [job = std::move(job)]() mutable {
         for (; job; job = next_job(spares)) std::exchange(job, nullptr)();
     });
-    if (thread) ::pthread_detach(*thread);
+    if (thread) detach(*thread);
     return thread.has_value();
 }
 

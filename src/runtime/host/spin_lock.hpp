@@ -1,6 +1,6 @@
 #pragma once
 
-#include <sched.h>
+#include "runtime/host/system.hpp"
 
 #include <atomic>
 
@@ -11,7 +11,7 @@ namespace lanewise::host {
 class SpinLock {
 public:
     void lock() {
-        while (held_.exchange(true, std::memory_order_acquire)) ::sched_yield();
+        while (held_.exchange(true, std::memory_order_acquire)) yield();
     }
     void unlock() { held_.store(false, std::memory_order_release); }
 

@@ -1,7 +1,7 @@
 #include "runtime/host/thread_pool.hpp"
 
 #include "runtime/host/limits.hpp"
-#include "runtime/host/thread.hpp"
+#include "runtime/host/system.hpp"
 
 #include <algorithm>
 #include <limits>
@@ -29,9 +29,9 @@ ThreadPool& ThreadPool::shared() {
 
 ThreadPool::ThreadPool(std::uint32_t threads) : threads_(threads) {
     for (std::uint32_t worker = 1; worker < threads; ++worker) {
-        const Result<pthread_t> thread = start_thread("lanewise-worker", [this, worker] { work(worker == 1); });
+        const Result<Thread> thread = start_thread("lanewise-worker", [this, worker] { work(worker == 1); });
         if (!thread) break;  // No loop depends on a worker, so fewer only make it slower.
-        ::pthread_detach(*thread);
+        detach(*thread);
     }
 }
 

@@ -1,7 +1,7 @@
 #pragma once
 // Waiting that spins before it sleeps: waking a thread takes longer than many a kernel.
 
-#include <sched.h>
+#include "runtime/host/system.hpp"
 
 #include <atomic>
 #include <condition_variable>
@@ -33,7 +33,7 @@ bool spin_until(const Ready& ready, Microseconds limit) {
         }
         const Clock::duration elapsed = Clock::now() - start;
         if (elapsed > limit) return false;
-        if (elapsed > yield_after) ::sched_yield();
+        if (elapsed > yield_after) yield();
     }
 }
 

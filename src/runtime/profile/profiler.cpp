@@ -1,8 +1,7 @@
 #include "runtime/profile/profiler.hpp"
 
+#include "runtime/host/system.hpp"
 #include "runtime/host/wakeup.hpp"
-
-#include <unistd.h>
 
 #include <algorithm>
 #include <cerrno>
@@ -29,7 +28,7 @@ std::unique_ptr<Profiler> Profiler::start(detail::Backend& backend, const detail
         return nullptr;
     }
     profiler->streams_ = {{profiler->own_queue_.get(), upload_stream}, {&default_queue, upload_stream + 1}};
-    session->note(Kind::process, program_invocation_short_name);
+    session->note(Kind::process, host::program_name());
     return profiler;
 }
 
@@ -91,7 +90,7 @@ void Profiler::log_ended(std::uint32_t stream, std::deque<Pending>& pending) {
     // A device that is lost has no times to give, and the program's own wait reports the loss.
     const Anchor& anchor = ended.front().anchor;
     if (const Result<std::vector<double>> seconds = anchor.fence->seconds_until(fences)) {
-        const auto process = static_cast<std::uint32_t>(::getpid());
+        const std::uint32_t process = host::process_id();
         std::string records;
         std::int64_t end = 0;
         for (auto offset = seconds->begin(); const Pending& each : ended) {

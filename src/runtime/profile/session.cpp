@@ -1,10 +1,7 @@
 #include "runtime/profile/session.hpp"
 
-#include <fcntl.h>
-#include <unistd.h>
+#include "runtime/host/system.hpp"
 
-#include <algorithm>
-#include <cerrno>
 #include <cstdio>
 #include <cstdlib>
 #include <string>
@@ -17,26 +14,26 @@ Session* Session::current() {
 }
 
 Session* Session::open() {
-    const char* path = ::secure_getenv(log_variable);
+    const char* path = host::trusted_variable(log_variable);
     if (path == nullptr || *path == '\0') return nullptr;
-    const int descriptor = ::open(path, O_RDWR | O_APPEND | O_CLOEXEC);
+    std::FILE* log = host::open_to_append(path);
     std::string heading(64, '\0');
-    heading.resize(std::max<ssize_t>(::pread(descriptor, heading.data(), heading.size(), 0), 0));
+    heading.resize(log != nullptr ? std::fread(heading.data(), 1, heading.size(), log) : 0);
     const std::optional<Settings> settings = read_heading(heading);
     if (!settings) {
-        if (descriptor >= 0) ::close(descriptor);
+        if (log != nullptr) std::fclose(log);
         std::fprintf(stderr,
                      "lanewise: warning: %s is not profiled: %s names no log of this release's `lanewise profile`\n",
-                     program_invocation_short_name, log_variable);
+                     host::program_name().c_str(), log_variable);
         return nullptr;
     }
-    static const pid_t owner = ::getpid();
+    static const std::uint32_t owner = host::process_id();
     // A driver may be half gone by then, so the device is not asked for these times.
     std::atexit([] {
         const std::uint64_t left = current()->outstanding_.load();
-        if (left > 0 && ::getpid() == owner) current()->note(Kind::unawaited, "", left);
+        if (left > 0 && host::process_id() == owner) current()->note(Kind::unawaited, "", left);
     });
-    return new Session(descriptor, *settings);
+    return new Session(log, *settings);
 }
 
 bool Session::admit() {
@@ -48,8 +45,7 @@ bool Session::admit() {
 }
 
 void Session::write(std::string_view records) {
-    // One call, so that the records of several processes do not mingle.
-    if (records.empty() || ::write(descriptor_, records.data(), records.size()) == std::ssize(records)) return;
+    if (records.empty() || host::append(log_, records)) return;
     if (broken_.exchange(true)) return;
     std::fputs("lanewise: warning: the profile is incomplete: its log cannot be written; make room in TMPDIR\n",
                stderr);
@@ -57,8 +53,7 @@ void Session::write(std::string_view records) {
 
 void Session::note(Kind kind, std::string_view name, std::uint64_t amount) {
     std::string record;
-    append_record(record,
-                  {.kind = kind, .process = static_cast<std::uint32_t>(::getpid()), .amount = amount, .name = name});
+    append_record(record, {.kind = kind, .process = host::process_id(), .amount = amount, .name = name});
     write(record);
 }
 

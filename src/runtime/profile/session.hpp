@@ -7,6 +7,7 @@
 #include <atomic>
 #include <cstddef>
 #include <cstdint>
+#include <cstdio>
 #include <string_view>
 
 namespace lanewise::profile {
@@ -29,10 +30,10 @@ public:
     const Settings settings;
 
 private:
-    Session(int descriptor, Settings settings) : settings(settings), descriptor_(descriptor) {}
+    Session(std::FILE* log, Settings settings) : settings(settings), log_(log) {}
     static Session* open();
 
-    int descriptor_;
+    std::FILE* log_;
     std::atomic<std::uint64_t> requests_ = 0;
     std::atomic<std::uint64_t> outstanding_ = 0;
     std::atomic<bool> broken_ = false;

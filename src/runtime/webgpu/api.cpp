@@ -1,19 +1,16 @@
 #include "runtime/webgpu/api.hpp"
 
 #include "message/message.hpp"
+#include "runtime/host/system.hpp"
 
 #include <lanewise/detail/wgpu_location.hpp>
 
-#include <dlfcn.h>
-#include <unistd.h>
-
 #include <atomic>
-#include <climits>
 
 namespace lanewise::webgpu {
 namespace {
 
-constexpr const char* library_name = "libwgpu_native.so";
+constexpr const char* library_name = host::wgpu_library;
 
 std::atomic<bool> abandoned = false;
 
@@ -21,11 +18,8 @@ std::string folder_of(std::string_view path) { return std::string(path.substr(0,
 
 /// Where a packaged program has its libraries.
 std::string beside_program() {
-    std::string path(PATH_MAX, '\0');
-    const ssize_t length = ::readlink("/proc/self/exe", path.data(), path.size());
-    if (length <= 0) return library_name;
-    path.resize(length);
-    return text("{}/../lib/{}", folder_of(path), library_name);
+    const std::string program = host::program_path();
+    return program.empty() ? library_name : text("{}/../lib/{}", folder_of(program), library_name);
 }
 
 std::string among_tools() { return lanewise_wgpu_library != nullptr ? lanewise_wgpu_library : library_name; }
@@ -34,8 +28,9 @@ Result<void*> open_library() {
     std::string first_cause;
     // By name first: a program that links the library must share that copy.
     for (const std::string& path : {std::string(library_name), beside_program(), among_tools()}) {
-        if (void* opened = ::dlopen(path.c_str(), RTLD_NOW | RTLD_LOCAL)) return opened;
-        if (const char* cause = ::dlerror(); cause != nullptr && first_cause.empty()) first_cause = cause;
+        Result<void*> opened = host::open_library(path);
+        if (opened) return opened;
+        if (first_cause.empty()) first_cause = opened.error().message();
     }
     return failure(ErrorKind::not_found,
                    "webgpu: wgpu-native is not here ({}); put version 27 of it on the library path or in ../lib beside "
@@ -48,7 +43,7 @@ Result<Api> bind_library() {
     Api bound;
     const char* missing = nullptr;
     const auto bind = [&]<class Function>(Function& function, const char* name) {
-        function = reinterpret_cast<Function>(::dlsym(opened, name));
+        function = reinterpret_cast<Function>(host::find_symbol(opened, name));
         if (function == nullptr) missing = name;
     };
 #define LW_BIND(name) bind(bound.name, "wgpu" #name);
@@ -58,9 +53,7 @@ Result<Api> bind_library() {
         return failure(ErrorKind::unsupported, "webgpu: this {} lacks {}; use version 27 of wgpu-native", library_name,
                        missing);
     }
-    if (Dl_info found; ::dladdr(reinterpret_cast<void*>(bound.CreateInstance), &found) != 0) {
-        bound.folder = folder_of(found.dli_fname);
-    }
+    bound.folder = folder_of(host::path_of_symbol(reinterpret_cast<void*>(bound.CreateInstance)));
     return bound;
 }
 

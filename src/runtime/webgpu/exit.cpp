@@ -1,7 +1,6 @@
 #include "runtime/webgpu/exit.hpp"
 
-#include <sys/syscall.h>
-#include <unistd.h>
+#include "runtime/host/system.hpp"
 
 #include <cstdlib>
 #include <mutex>
@@ -13,7 +12,7 @@ namespace {
 struct GuardedDevices {
     std::mutex mutex;
     std::vector<Gpu*> list;
-    pid_t owner = ::getpid();
+    std::uint32_t owner = host::process_id();
 };
 
 GuardedDevices& guarded_devices() {
@@ -26,7 +25,7 @@ enum class Afterwards : std::uint8_t { stay_open, close };
 void settle_devices(Afterwards afterwards) {
     GuardedDevices& devices = guarded_devices();
     // The child of a fork has none of the driver's threads.
-    if (devices.owner != ::getpid()) return;
+    if (devices.owner != host::process_id()) return;
     const std::scoped_lock listing(devices.mutex);
     for (Gpu* gpu : devices.list) {
         Lock lock = gpu->context.lock();
@@ -47,7 +46,7 @@ void guard_exit(Gpu& gpu) {
     GuardedDevices& devices = guarded_devices();
     const std::scoped_lock listing(devices.mutex);
     devices.list.push_back(&gpu);
-    if (::syscall(SYS_gettid) == ::getpid()) {
+    if (host::is_main_thread()) {
         thread_local const MainThreadGuard guard;
     }
     // Registered after the driver's own handlers, so it runs before them.

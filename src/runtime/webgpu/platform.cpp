@@ -2,9 +2,8 @@
 
 #include "message/message.hpp"
 #include "runtime/host/limits.hpp"
+#include "runtime/host/system.hpp"
 #include "runtime/webgpu/vulkan.hpp"
-
-#include <unistd.h>
 
 #include <algorithm>
 #include <charconv>
@@ -144,7 +143,7 @@ const Result<std::vector<Adapter>>& adapters() {
 
 bool may_have_hardware() {
     constexpr const char* nodes[] = {"/dev/dri", "/dev/nvidiactl", "/dev/dxg", "/dev/mali0", "/dev/kgsl-3d0"};
-    return std::ranges::any_of(nodes, [](const char* node) { return ::access(node, F_OK) == 0; });
+    return host::is_windows || std::ranges::any_of(nodes, host::file_exists);
 }
 
 Result<WGPUDevice> request_device(const Adapter& adapter, DeviceListener& listener) {

@@ -1,16 +1,15 @@
 #include "runtime/webgpu/survey.hpp"
 
+#include "runtime/host/system.hpp"
 #include "runtime/webgpu/api.hpp"
-
-#include <dlfcn.h>
 
 namespace lanewise::webgpu {
 
 LibrarySurvey survey_libraries() {
     if (!library()) return {.wgpu_error = library().error().message()};
-    const auto loads = [](const std::string& path) { return ::dlopen(path.c_str(), RTLD_NOW | RTLD_LOCAL) != nullptr; };
     // wgpu-native looks in its own folder too.
-    return {.has_vulkan_loader = loads(api().folder + "/libvulkan.so.1") || loads("libvulkan.so.1")};
+    return {.has_vulkan_loader = host::open_library(api().folder + "/" + host::vulkan_library) ||
+                                 host::open_library(host::vulkan_library)};
 }
 
 }  // namespace lanewise::webgpu

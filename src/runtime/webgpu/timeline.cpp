@@ -2,10 +2,9 @@
 
 #include "message/message.hpp"
 #include "runtime/host/parallel_copy.hpp"
+#include "runtime/host/system.hpp"
 #include "runtime/host/wakeup.hpp"
 #include "wgsl_interface/bindings.hpp"
-
-#include <unistd.h>
 
 #include <algorithm>
 #include <cstring>
@@ -24,7 +23,7 @@ constexpr std::size_t most_running_bytes = 4 * transfer_bytes;
 /// A wait as short as a token's is spun through, unless the kernels need the host's cores. A longer one naps.
 constexpr host::Microseconds hardware_spin{20'000};
 constexpr host::Microseconds software_spin{200};
-constexpr useconds_t nap_microseconds = 100;
+constexpr std::uint32_t nap_microseconds = 100;
 
 }  // namespace
 
@@ -226,9 +225,9 @@ Result<void> Timeline::wait(Lock& lock, std::uint64_t batch) {
         lock.unlock();
         if (host::Clock::now() - start < spin) {
             for (int pass = 0; pass < 64; ++pass) host::pause_briefly();
-            ::sched_yield();
+            host::yield();
         } else {
-            ::usleep(nap_microseconds);
+            host::nap(nap_microseconds);
         }
         lock.lock();
     }

@@ -1,9 +1,7 @@
 #include "runtime/webgpu/vulkan.hpp"
 
 #include "message/message.hpp"
-
-#include <dlfcn.h>
-#include <unistd.h>
+#include "runtime/host/system.hpp"
 
 #include <algorithm>
 #include <cstdlib>
@@ -79,10 +77,10 @@ struct Loader {
 
     /// Only if WebGPU has loaded the library.
     bool bind() {
-        void* library = ::dlopen("libvulkan.so.1", RTLD_NOW | RTLD_NOLOAD);
+        void* library = host::loaded_library(host::vulkan_library);
         if (library == nullptr) return false;
         const auto find = [&]<class Function>(Function& function, const char* name) {
-            function = reinterpret_cast<Function>(::dlsym(library, name));
+            function = reinterpret_cast<Function>(host::find_symbol(library, name));
             return function != nullptr;
         };
         return find(enumerate_extensions, "vkEnumerateInstanceExtensionProperties") &&
@@ -117,7 +115,7 @@ VulkanCard describe(const Loader& loader, void* device) {
 std::string find_lavapipe(const std::string& library_folder) {
     const std::string folder = text("{}/../share/vulkan/icd.d", library_folder);
     for (const char* name : {"lvp_icd.json", "lvp_icd.x86_64.json", "lvp_icd.aarch64.json"}) {
-        if (std::string path = text("{}/{}", folder, name); ::access(path.c_str(), R_OK) == 0) return path;
+        if (std::string path = text("{}/{}", folder, name); host::file_exists(path)) return path;
     }
     return {};
 }
@@ -134,16 +132,16 @@ LavapipeOffer::LavapipeOffer(const std::string& library_folder) {
     static std::vector<char*>& variables = *new std::vector<char*>;
     setting = text("VK_ADD_DRIVER_FILES={}", manifest);
     variables = {setting.data()};
-    original_ = environ;
+    original_ = host::environment();
     for (char** variable = original_; variable != nullptr && *variable != nullptr; ++variable) {
         variables.push_back(*variable);
     }
     variables.push_back(nullptr);
-    environ = extended_ = variables.data();
+    host::environment() = extended_ = variables.data();
 }
 
 LavapipeOffer::~LavapipeOffer() {
-    if (extended_ != nullptr && environ == extended_) environ = original_;
+    if (extended_ != nullptr && host::environment() == extended_) host::environment() = original_;
 }
 
 std::vector<VulkanCard> vulkan_cards() {

@@ -6,6 +6,7 @@
 #include "formats/system_failure.hpp"
 #include "runtime/cuda/raw/device_context.hpp"
 #include "runtime/cuda/raw/function.hpp"
+#include "runtime/host/system.hpp"
 #include "runtime/internals.hpp"
 #include "runtime/stream_state.hpp"
 
@@ -74,7 +75,7 @@ Error explain(const Error& error, const Code& code, const std::string& name, con
 
 /// Stops just past the limit, so that an endless file is refused too.
 Result<std::string> read_code_file(const std::string& path) {
-    const std::unique_ptr<std::FILE, int (*)(std::FILE*)> file(std::fopen(path.c_str(), "rbe"), std::fclose);
+    const std::unique_ptr<std::FILE, int (*)(std::FILE*)> file(host::open_to_read(path), std::fclose);
     if (!file) return formats::system_failure(path, "open it", errno);
     std::string bytes;
     char piece[16 << 10];

@@ -3,8 +3,7 @@
 
 #include "formats/byte_reader.hpp"
 #include "runtime/cuda/raw/code.hpp"
-
-#include <elf.h>
+#include "runtime/cuda/raw/elf.hpp"
 
 #include <algorithm>
 #include <map>
@@ -15,7 +14,7 @@ namespace {
 
 using Bytes = std::span<const std::byte>;
 
-constexpr Elf64_Half cuda_machine = 190;
+constexpr std::uint16_t cuda_machine = 190;
 constexpr unsigned char entry_flag = 0x10;
 /// From this version of the ABI on, the architecture is in the second byte of the flags, and not in the first.
 constexpr unsigned char first_abi_with_moved_architecture = 8;
@@ -58,15 +57,16 @@ public:
     }
 
     /// Empty for a section that only reserves memory.
-    [[nodiscard]] Result<Bytes> contents(const Elf64_Shdr& section) const {
+    [[nodiscard]] Result<Bytes> contents(const elf::Section& section) const {
         // Relocatable code has section types of NVIDIA's own for its global, local and shared variables.
-        const bool only_reserves = section.sh_type == SHT_NOBITS || section.sh_type == SHT_NULL ||
-                                   section.sh_type == SHT_LOPROC + 7 || section.sh_type == SHT_LOPROC + 9 ||
-                                   section.sh_type == SHT_LOPROC + 10 || section.sh_type == SHT_LOPROC + 21;
-        return only_reserves ? Bytes() : range(section.sh_offset, section.sh_size, "a section");
+        const bool only_reserves =
+            section.type == elf::reserving_section || section.type == elf::unused_section ||
+            section.type == elf::first_vendor_section + 7 || section.type == elf::first_vendor_section + 9 ||
+            section.type == elf::first_vendor_section + 10 || section.type == elf::first_vendor_section + 21;
+        return only_reserves ? Bytes() : range(section.offset, section.size, "a section");
     }
 
-    [[nodiscard]] Result<std::string_view> string(std::span<const Elf64_Shdr> sections, std::size_t table,
+    [[nodiscard]] Result<std::string_view> string(std::span<const elf::Section> sections, std::size_t table,
                                                   std::size_t offset) const {
         const Bytes data = table < sections.size() ? LW_TRY(contents(sections[table])) : Bytes();
         const std::string_view letters(reinterpret_cast<const char*>(data.data()), data.size());
@@ -112,33 +112,33 @@ Result<void> read_attributes(formats::ByteReader reader, Entry& entry) {
 
 Result<Code> read_cubin(std::string_view bytes, const std::string& name) {
     const ElfFile file(std::as_bytes(std::span(bytes)), name);
-    const Elf64_Ehdr header = LW_TRY(file.table<Elf64_Ehdr>(0, 1, "the ELF header")).front();
-    if (header.e_machine != cuda_machine || header.e_ident[EI_CLASS] != ELFCLASS64) {
+    const elf::Header header = LW_TRY(file.table<elf::Header>(0, 1, "the ELF header")).front();
+    if (header.machine != cuda_machine || header.word_class != elf::class_of_64_bits) {
         return failure(ErrorKind::bad_data, "{}: is an ELF file, but not a 64-bit cubin; build it with `nvcc -cubin`",
                        name);
     }
-    const auto sections = LW_TRY(file.table<Elf64_Shdr>(header.e_shoff, header.e_shnum, "the section table"));
-    for (const Elf64_Phdr& segment :
-         LW_TRY(file.table<Elf64_Phdr>(header.e_phoff, header.e_phnum, "the segment table"))) {
-        LW_TRY(file.range(segment.p_offset, segment.p_filesz, "a segment"));
+    const auto sections =
+        LW_TRY(file.table<elf::Section>(header.sections_offset, header.section_count, "the section table"));
+    for (const elf::Segment& segment :
+         LW_TRY(file.table<elf::Segment>(header.segments_offset, header.segment_count, "the segment table"))) {
+        LW_TRY(file.range(segment.offset, segment.file_size, "a segment"));
     }
     std::unordered_map<std::string_view, Bytes> by_name;
-    for (const Elf64_Shdr& section : sections) {
-        const std::string_view section_name = LW_TRY(file.string(sections, header.e_shstrndx, section.sh_name));
+    for (const elf::Section& section : sections) {
+        const std::string_view section_name = LW_TRY(file.string(sections, header.section_of_names, section.name));
         by_name[section_name] = LW_TRY(file.contents(section));
     }
-    const auto symbols = std::ranges::find(sections, SHT_SYMTAB, &Elf64_Shdr::sh_type);
+    const auto symbols = std::ranges::find(sections, elf::symbol_section, &elf::Section::type);
     if (symbols == sections.end()) return failure(ErrorKind::bad_data, "{}: corrupt: the cubin has no symbols", name);
 
-    const int shift = header.e_ident[EI_ABIVERSION] >= first_abi_with_moved_architecture ? 8 : 0;
-    Code code{.image = std::string(bytes), .architecture = text("sm_{}", header.e_flags >> shift & 0xFF)};
-    for (const Elf64_Sym& symbol :
-         LW_TRY(file.table<Elf64_Sym>(symbols->sh_offset, symbols->sh_size / sizeof(Elf64_Sym), "the symbols"))) {
-        if (ELF64_ST_TYPE(symbol.st_info) != STT_FUNC || (symbol.st_other & entry_flag) == 0 ||
-            symbol.st_shndx == SHN_UNDEF) {
+    const int shift = header.abi_version >= first_abi_with_moved_architecture ? 8 : 0;
+    Code code{.image = std::string(bytes), .architecture = text("sm_{}", header.flags >> shift & 0xFF)};
+    for (const elf::Symbol& symbol :
+         LW_TRY(file.table<elf::Symbol>(symbols->offset, symbols->size / sizeof(elf::Symbol), "the symbols"))) {
+        if (!symbol.is_defined_function() || (symbol.other & entry_flag) == 0) {
             continue;
         }
-        Entry entry{.symbol = std::string(LW_TRY(file.string(sections, symbols->sh_link, symbol.st_name)))};
+        Entry entry{.symbol = std::string(LW_TRY(file.string(sections, symbols->link, symbol.name)))};
         const auto attributes = by_name.find(".nv.info." + entry.symbol);
         if (attributes == by_name.end()) {
             entry.refusal = "the cubin does not list its parameters; load its PTX instead";
