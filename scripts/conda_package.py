@@ -12,7 +12,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from conda_package_handling import api  # type: ignore[import-untyped]
+from conda_package_handling import api  # type: ignore[import-not-found]
 
 from binaries import version_of
 from install import PRIVATE_FOLDER, install
