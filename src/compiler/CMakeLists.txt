@@ -19,14 +19,18 @@ add_executable(lanewise::cc ALIAS lanewise-cc)
 target_link_libraries(lanewise-cc PRIVATE lanewise_compiler)
 
 # Bodies for the C library's functions, as bitcode that lower/maths.cpp embeds.
-set(c_library ${CMAKE_CURRENT_BINARY_DIR}/c_library.bc)
-add_custom_command(OUTPUT ${c_library}
-    COMMAND ${LANEWISE_CLANG} -std=c++23 -O2 -Xclang -disable-llvm-passes -fno-math-errno -fno-exceptions -fPIC
-        -emit-llvm -c lower/library/c_library.cc -o ${c_library}
-    DEPENDS lower/library/c_library.cc lower/library/complex_maths.hpp
-    WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR} VERBATIM)
-target_sources(lanewise_compiler PRIVATE ${c_library})
-set_source_files_properties(lower/maths.cpp PROPERTIES OBJECT_DEPENDS ${c_library}
+file(GLOB c_library_sources CONFIGURE_DEPENDS lower/library/*)
+foreach(triple x86_64-linux-gnu x86_64-windows-gnu aarch64-linux-gnu)
+    set(bitcode ${CMAKE_CURRENT_BINARY_DIR}/c_library-${triple}.bc)
+    add_custom_command(OUTPUT ${bitcode}
+        COMMAND ${LANEWISE_CLANG} --no-default-config --target=${triple} -nostdinc -std=c++23 -O2
+            -Xclang -disable-llvm-passes -fno-math-errno -fno-exceptions -fPIC
+            -emit-llvm -c lower/library/c_library.cc -o ${bitcode}
+        DEPENDS ${c_library_sources} WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR} VERBATIM)
+    list(APPEND c_libraries ${bitcode})
+endforeach()
+target_sources(lanewise_compiler PRIVATE ${c_libraries})
+set_source_files_properties(lower/maths.cpp PROPERTIES OBJECT_DEPENDS "${c_libraries}"
     COMPILE_OPTIONS "--embed-dir=${CMAKE_CURRENT_BINARY_DIR};-Wno-c23-extensions")
 
 # The maths that WGSL lacks, as bitcode that wgsl/numbers/float_functions.cpp embeds: scalar code with no tables.

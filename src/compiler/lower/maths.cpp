@@ -1,6 +1,7 @@
 #include "compiler/lower/maths.hpp"
 
 #include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/StringExtras.h>
 #include <llvm/ADT/StringSet.h>
 #include <llvm/Bitcode/BitcodeReader.h>
 #include <llvm/Linker/Linker.h>
@@ -19,9 +20,22 @@ constexpr llvm::StringLiteral maths_functions[] = {
     "sqrt",      "tan",       "tanh", "tgamma",    "trunc",  "y0",    "y1",    "yn",
 };
 
-alignas(4) constexpr unsigned char c_library[] = {
-#embed "c_library.bc"
+alignas(4) constexpr unsigned char system_v_library[] = {
+#embed "c_library-x86_64-linux-gnu.bc"
 };
+alignas(4) constexpr unsigned char windows_library[] = {
+#embed "c_library-x86_64-windows-gnu.bc"
+};
+alignas(4) constexpr unsigned char arm_library[] = {
+#embed "c_library-aarch64-linux-gnu.bc"
+};
+
+/// Each passes complex numbers and small structs in its own way.
+llvm::ArrayRef<unsigned char> library_for(const llvm::Triple& host) {
+    if (host.isAArch64()) return arm_library;
+    if (host.isOSWindows()) return windows_library;
+    return system_v_library;
+}
 
 }  // namespace
 
@@ -31,7 +45,7 @@ bool is_maths_function(llvm::StringRef name) {
 }
 
 void define_library_functions(llvm::Module& module) {
-    const llvm::MemoryBufferRef bitcode({reinterpret_cast<const char*>(c_library), sizeof(c_library)}, "c_library");
+    const llvm::MemoryBufferRef bitcode(llvm::toStringRef(library_for(module.getTargetTriple())), "c_library");
     std::unique_ptr<llvm::Module> library = llvm::cantFail(llvm::getLazyBitcodeModule(bitcode, module.getContext()));
     const bool needed = llvm::any_of(module, [&](const llvm::Function& function) {
         const llvm::Function* ours = library->getFunction(function.getName());

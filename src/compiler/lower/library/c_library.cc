@@ -1,19 +1,25 @@
 // What kernels may call of <string.h>, <ctype.h>, <stdlib.h> and <complex.h>, and what std::hash calls. The build
-// compiles this file to bitcode for the host, so that each signature follows the host's calling convention, and
-// lanewise-cc embeds it.
-
-#include <bits/hash_bytes.h>
-
-#include <cmath>
-#include <cstddef>
-#include <cstdlib>
+// compiles this file to bitcode once for each calling convention, with no system header, and lanewise-cc embeds them.
 
 #include "complex_maths.hpp"
 
+namespace std {
+using size_t = decltype(sizeof 0);
+size_t _Hash_bytes(const void* start, size_t bytes, size_t seed);
+}  // namespace std
+
+template <class Integer>
+struct Quotient {
+    Integer quot, rem;
+};
+template struct Quotient<int>;
+template struct Quotient<long>;
+template struct Quotient<long long>;
+
 namespace {
 
-template <class Quotient, class Integer>
-Quotient divide(Integer numerator, Integer denominator) {
+template <class Integer>
+Quotient<Integer> divide(Integer numerator, Integer denominator) {
     return {numerator / denominator, numerator % denominator};
 }
 
@@ -84,12 +90,14 @@ int abs(int value) noexcept { return value < 0 ? -value : value; }
 long labs(long value) noexcept { return value < 0 ? -value : value; }
 long long llabs(long long value) noexcept { return value < 0 ? -value : value; }
 
-div_t div(int numerator, int denominator) noexcept { return divide<div_t>(numerator, denominator); }
-ldiv_t ldiv(long numerator, long denominator) noexcept { return divide<ldiv_t>(numerator, denominator); }
-lldiv_t lldiv(long long numerator, long long denominator) noexcept { return divide<lldiv_t>(numerator, denominator); }
+Quotient<int> div(int numerator, int denominator) noexcept { return divide(numerator, denominator); }
+Quotient<long> ldiv(long numerator, long denominator) noexcept { return divide(numerator, denominator); }
+Quotient<long long> lldiv(long long numerator, long long denominator) noexcept {
+    return divide(numerator, denominator);
+}
 
-float scalblnf(float value, long exponent) noexcept { return std::scalbn(value, clamp_exponent(exponent)); }
-double scalbln(double value, long exponent) noexcept { return std::scalbn(value, clamp_exponent(exponent)); }
+float scalblnf(float value, long exponent) noexcept { return __builtin_scalbnf(value, clamp_exponent(exponent)); }
+double scalbln(double value, long exponent) noexcept { return __builtin_scalbn(value, clamp_exponent(exponent)); }
 
 #define LW_UNARY(Real, name, function) \
     _Complex Real name(_Complex Real z) noexcept { return join(function(split(z))); }
@@ -97,8 +105,8 @@ double scalbln(double value, long exponent) noexcept { return std::scalbn(value,
 #define LW_COMPLEX_FUNCTIONS(Real, suffix, multiply, divide)                                                          \
     _Complex Real multiply(Real a, Real b, Real c, Real d) { return join(product<Real>({a, b}, {c, d})); }            \
     _Complex Real divide(Real a, Real b, Real c, Real d) { return join(quotient<Real>({a, b}, {c, d})); }             \
-    Real cabs##suffix(_Complex Real z) noexcept { return std::hypot(__real__ z, __imag__ z); }                        \
-    Real carg##suffix(_Complex Real z) noexcept { return std::atan2(__imag__ z, __real__ z); }                        \
+    Real cabs##suffix(_Complex Real z) noexcept { return real::hypot(__real__ z, __imag__ z); }                       \
+    Real carg##suffix(_Complex Real z) noexcept { return real::atan2(__imag__ z, __real__ z); }                       \
     _Complex Real cpow##suffix(_Complex Real z, _Complex Real w) noexcept { return join(power(split(z), split(w))); } \
     LW_UNARY(Real, cproj##suffix, projection)                                                                         \
     LW_UNARY(Real, csqrt##suffix, square_root)                                                                        \

@@ -2,8 +2,7 @@
 // Complex functions in terms of real ones. Branch cuts follow the sign of zero, as in C's Annex G.
 // A function of floats uses no double, since not every device has them.
 
-#include <cmath>
-#include <limits>
+#include "real_maths.hpp"
 
 template <class Real>
 struct Complex {
@@ -16,17 +15,17 @@ inline _Complex float join(Complex<float> z) { return __builtin_complex(z.re, z.
 inline _Complex double join(Complex<double> z) { return __builtin_complex(z.re, z.im); }
 
 template <class Real>
-inline constexpr Real infinity = std::numeric_limits<Real>::infinity();
+inline constexpr Real infinity = __builtin_inff();
 
 template <class Real>
 bool is_infinite(Complex<Real> z) {
-    return std::isinf(z.re) || std::isinf(z.im);
+    return real::isinf(z.re) || real::isinf(z.im);
 }
 
 /// An infinite number's direction: each part becomes one or zero, and keeps its sign.
 template <class Real>
 Complex<Real> direction(Complex<Real> z) {
-    return {std::copysign(Real(std::isinf(z.re)), z.re), std::copysign(Real(std::isinf(z.im)), z.im)};
+    return {real::copysign(Real(real::isinf(z.re)), z.re), real::copysign(Real(real::isinf(z.im)), z.im)};
 }
 
 template <class Real>
@@ -45,10 +44,11 @@ Complex<Real> product(Complex<Real> z, Complex<Real> w) {
         return Complex<Real>{p.re * q.re - p.im * q.im, p.re * q.im + p.im * q.re};
     };
     const Complex<Real> plain = multiply(z, w);
-    if (!std::isnan(plain.re) || !std::isnan(plain.im) || (!is_infinite(z) && !is_infinite(w))) return plain;
+    if (!real::isnan(plain.re) || !real::isnan(plain.im) || (!is_infinite(z) && !is_infinite(w))) return plain;
     // Infinity times anything but zero is infinite, even where the formula meets infinity times zero.
     const auto finite = [](Complex<Real> p) {
-        return is_infinite(p) ? direction(p) : Complex<Real>{std::isnan(p.re) ? 0 : p.re, std::isnan(p.im) ? 0 : p.im};
+        return is_infinite(p) ? direction(p)
+                              : Complex<Real>{real::isnan(p.re) ? 0 : p.re, real::isnan(p.im) ? 0 : p.im};
     };
     const Complex<Real> way = multiply(finite(z), finite(w));
     return {infinity<Real> * way.re, infinity<Real> * way.im};
@@ -58,7 +58,7 @@ Complex<Real> product(Complex<Real> z, Complex<Real> w) {
 template <class Real>
 Complex<Real> quotient(Complex<Real> z, Complex<Real> w) {
     if (w.re == 0 && w.im == 0) {
-        const Real scale = std::copysign(infinity<Real>, w.re);
+        const Real scale = real::copysign(infinity<Real>, w.re);
         return {scale * z.re, scale * z.im};
     }
     Real scale = 1;
@@ -67,7 +67,7 @@ Complex<Real> quotient(Complex<Real> z, Complex<Real> w) {
         z = is_infinite(z) ? direction(z) : z;
         w = is_infinite(w) ? direction(w) : w;
     }
-    if (std::fabs(w.re) < std::fabs(w.im)) {
+    if (real::fabs(w.re) < real::fabs(w.im)) {
         z = over_i(z);
         w = over_i(w);
     }
@@ -78,39 +78,39 @@ Complex<Real> quotient(Complex<Real> z, Complex<Real> w) {
 
 template <class Real>
 Complex<Real> projection(Complex<Real> z) {
-    return is_infinite(z) ? Complex<Real>{infinity<Real>, std::copysign(Real{0}, z.im)} : z;
+    return is_infinite(z) ? Complex<Real>{infinity<Real>, real::copysign(Real{0}, z.im)} : z;
 }
 
 template <class Real>
 Complex<Real> square_root(Complex<Real> z) {
-    if (std::isinf(z.im)) return {infinity<Real>, z.im};
+    if (real::isinf(z.im)) return {infinity<Real>, z.im};
     if (z.re == 0 && z.im == 0) return {0, z.im};
     // Scaling keeps the sum from overflowing, or from losing bits among the subnormals.
-    const bool large = std::fabs(z.re) > 1 || std::fabs(z.im) > 1;
+    const bool large = real::fabs(z.re) > 1 || real::fabs(z.im) > 1;
     const Real scale = large ? Real{0.25} : Real{0x1p54};
-    const Real sum = std::fabs(scale * z.re) + std::hypot(scale * z.re, scale * z.im);
-    const Real larger = std::sqrt(sum / 2) * (large ? Real{2} : Real{0x1p-27});
-    const Real smaller = std::fabs(z.im) / (2 * larger);
-    return z.re >= 0 ? Complex<Real>{larger, std::copysign(smaller, z.im)}
-                     : Complex<Real>{smaller, std::copysign(larger, z.im)};
+    const Real sum = real::fabs(scale * z.re) + real::hypot(scale * z.re, scale * z.im);
+    const Real larger = real::sqrt(sum / 2) * (large ? Real{2} : Real{0x1p-27});
+    const Real smaller = real::fabs(z.im) / (2 * larger);
+    return z.re >= 0 ? Complex<Real>{larger, real::copysign(smaller, z.im)}
+                     : Complex<Real>{smaller, real::copysign(larger, z.im)};
 }
 
 template <class Real>
 Complex<Real> exponential(Complex<Real> z) {
-    const Real length = std::exp(z.re);
+    const Real length = real::exp(z.re);
     if (z.im == 0) return {length, z.im};
-    if (length == 0 && !std::isfinite(z.im)) return {0, 0};
-    return {length * std::cos(z.im), length * std::sin(z.im)};
+    if (length == 0 && !real::isfinite(z.im)) return {0, 0};
+    return {length * real::cos(z.im), length * real::sin(z.im)};
 }
 
 template <class Real>
 Complex<Real> logarithm(Complex<Real> z) {
-    const Real larger = std::fmax(std::fabs(z.re), std::fabs(z.im));
-    const Real smaller = std::fmin(std::fabs(z.re), std::fabs(z.im));
-    const Real length = std::hypot(z.re, z.im);
+    const Real larger = real::fmax(real::fabs(z.re), real::fabs(z.im));
+    const Real smaller = real::fmin(real::fabs(z.re), real::fabs(z.im));
+    const Real length = real::hypot(z.re, z.im);
     const bool near_one = length > Real{0.5} && length < 2;
-    return {near_one ? std::log1p((larger - 1) * (larger + 1) + smaller * smaller) / 2 : std::log(length),
-            std::atan2(z.im, z.re)};
+    return {near_one ? real::log1p((larger - 1) * (larger + 1) + smaller * smaller) / 2 : real::log(length),
+            real::atan2(z.im, z.re)};
 }
 
 template <class Real>
@@ -120,24 +120,25 @@ Complex<Real> power(Complex<Real> z, Complex<Real> w) {
 
 template <class Real>
 Complex<Real> hyperbolic_sine(Complex<Real> z) {
-    return {std::sinh(z.re) * std::cos(z.im), z.im == 0 ? z.im : std::cosh(z.re) * std::sin(z.im)};
+    return {real::sinh(z.re) * real::cos(z.im), z.im == 0 ? z.im : real::cosh(z.re) * real::sin(z.im)};
 }
 
 template <class Real>
 Complex<Real> hyperbolic_cosine(Complex<Real> z) {
-    const Real stretch = z.im == 0 ? std::copysign(Real{1}, z.re) : std::sinh(z.re);
-    return {std::cosh(z.re) * std::cos(z.im), stretch * std::sin(z.im)};
+    const Real stretch = z.im == 0 ? real::copysign(Real{1}, z.re) : real::sinh(z.re);
+    return {real::cosh(z.re) * real::cos(z.im), stretch * real::sin(z.im)};
 }
 
 template <class Real>
 Complex<Real> hyperbolic_tangent(Complex<Real> z) {
-    const Real rise = std::sin(z.im);
-    const Real run = std::cos(z.im);
+    const Real rise = real::sin(z.im);
+    const Real run = real::cos(z.im);
     // From here on the real part rounds to one, and the formula below would overflow.
-    if (std::fabs(z.re) > 20) return {std::copysign(Real{1}, z.re), 4 * rise * run * std::exp(-2 * std::fabs(z.re))};
-    const Real stretch = std::sinh(z.re);
+    if (real::fabs(z.re) > 20)
+        return {real::copysign(Real{1}, z.re), 4 * rise * run * real::exp(-2 * real::fabs(z.re))};
+    const Real stretch = real::sinh(z.re);
     const Real divisor = stretch * stretch + run * run;
-    return {stretch * std::cosh(z.re) / divisor, rise * run / divisor};
+    return {stretch * real::cosh(z.re) / divisor, rise * run / divisor};
 }
 
 template <class Real>
@@ -161,15 +162,15 @@ template <class Real>
 Complex<Real> arc_sine(Complex<Real> z) {
     const Complex<Real> below = square_root<Real>({1 - z.re, -z.im});
     const Complex<Real> above = square_root<Real>({1 + z.re, z.im});
-    return {std::atan2(z.re, below.re * above.re - below.im * above.im),
-            std::asinh(below.re * above.im - below.im * above.re)};
+    return {real::atan2(z.re, below.re * above.re - below.im * above.im),
+            real::asinh(below.re * above.im - below.im * above.re)};
 }
 
 template <class Real>
 Complex<Real> arc_cosine(Complex<Real> z) {
     const Complex<Real> below = square_root<Real>({1 - z.re, -z.im});
     const Complex<Real> above = square_root<Real>({1 + z.re, z.im});
-    return {2 * std::atan2(below.re, above.re), std::asinh(above.re * below.im - above.im * below.re)};
+    return {2 * real::atan2(below.re, above.re), real::asinh(above.re * below.im - above.im * below.re)};
 }
 
 template <class Real>
@@ -180,15 +181,15 @@ Complex<Real> area_sine(Complex<Real> z) {
 template <class Real>
 Complex<Real> area_cosine(Complex<Real> z) {
     const Complex<Real> angle = arc_cosine(z);
-    return {std::fabs(angle.im), std::copysign(angle.re, z.im)};
+    return {real::fabs(angle.im), real::copysign(angle.re, z.im)};
 }
 
 template <class Real>
 Complex<Real> area_tangent(Complex<Real> z) {
-    const Real x = std::fabs(z.re);
-    const Real distance = std::hypot(1 - x, z.im);
-    return {std::copysign(std::log1p(4 * (x / distance) / distance) / 4, z.re),
-            std::atan2(2 * z.im, (1 - x) * (1 + x) - z.im * z.im) / 2};
+    const Real x = real::fabs(z.re);
+    const Real distance = real::hypot(1 - x, z.im);
+    return {real::copysign(real::log1p(4 * (x / distance) / distance) / 4, z.re),
+            real::atan2(2 * z.im, (1 - x) * (1 + x) - z.im * z.im) / 2};
 }
 
 template <class Real>
