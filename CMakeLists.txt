@@ -31,10 +31,14 @@ add_compile_options(-Wall -Wextra -Wno-missing-designated-field-initializers -Wn
 
 include(cmake/LanewiseKernels.cmake)
 include(cmake/join_sources.cmake)
-include(cmake/publish.cmake)
 
 add_subdirectory(src/message)
 add_subdirectory(src/wgsl_interface)
+if(CMAKE_CROSSCOMPILING)
+    include(cmake/cross/core.cmake)
+    return()
+endif()
+include(cmake/publish.cmake)
 add_subdirectory(src/compiler)
 
 # The libraries that users link. lanewise_publish must see the packages that their folders find.

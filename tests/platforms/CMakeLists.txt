@@ -1,0 +1,12 @@
+find_package(Python3 3.11 REQUIRED COMPONENTS Interpreter)
+
+foreach(name cross container)
+    add_test(NAME platforms_${name} COMMAND Python3::Interpreter -B -m unittest --verbose ${name}_test
+        WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
+    set_tests_properties(platforms_${name} PROPERTIES
+        ENVIRONMENT "LANEWISE_BUILD=${PROJECT_BINARY_DIR};PYTHONPATH=${PROJECT_SOURCE_DIR}/tests/cli")
+endforeach()
+
+# Never built here: it gives the program an entry in compile_commands.json, for editors and clang-tidy.
+add_library(platform_conventions OBJECT EXCLUDE_FROM_ALL conventions.cpp)
+target_link_libraries(platform_conventions PRIVATE lanewise_message)

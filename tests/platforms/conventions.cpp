@@ -1,0 +1,63 @@
+// What differs between platforms' calling conventions and layouts gives the same in a kernel as on the host.
+
+#include <lanewise/lanewise.hpp>
+
+#include <cmath>
+#include <complex>
+#include <cstdio>
+#include <cstdlib>
+#include <functional>
+
+namespace {
+
+using namespace lanewise;
+
+struct Packed {
+    char tag : 3;
+    unsigned count : 9;
+    long wide;
+
+    [[nodiscard]] long sum() const { return tag + static_cast<long>(count) + wide; }
+    [[nodiscard]] long difference() const { return wide - tag; }
+};
+
+constexpr std::uint32_t count = 64;
+
+Result<void> compare(const Device& device, const char* name, auto function) {
+    const auto out = LW_TRY(device.alloc<float>(count));
+    LW_TRY(device.launch(
+        count, [function](Index i, Disjoint<float> each) { each[i] = static_cast<float>(function(int(i) - 20)); },
+        out));
+    for (int x = -20; const float got : LW_TRY(out.read())) {
+        const auto want = static_cast<float>(function(x++));
+        if (std::abs(got - want) <= 1e-5F * (1 + std::abs(want))) continue;
+        return std::unexpected(Error(ErrorKind::bad_data, std::string(name) + " differs at " + std::to_string(x - 1)));
+    }
+    return {};
+}
+
+Result<void> compare_all() {
+    const Device device = LW_TRY(Device::open());
+    LW_TRY(compare(device, "complex floats", [](int x) {
+        const std::complex<float> z(static_cast<float>(x) / 8, 0.5F);
+        return std::abs(std::exp(z) / z) + std::arg(std::sqrt(z) * z);
+    }));
+    LW_TRY(compare(device, "quotients", [](int x) {
+        return std::div(x, 7).rem + 10 * std::ldiv(x, 3).quot + 100 * std::lldiv(x, 5).rem + std::labs(x);
+    }));
+    LW_TRY(compare(device, "rounding to long", [](int x) {
+        return std::lround(static_cast<float>(x) / 4) + 100 * std::lrint(static_cast<float>(x) / 4);
+    }));
+    LW_TRY(compare(device, "bit-fields and members", [given = Packed{2, 300, -70000}](int x) {
+        return std::invoke(x % 2 == 0 ? &Packed::sum : &Packed::difference, given) + static_cast<char>(x);
+    }));
+    return compare(device, "hashes", [](int x) { return std::hash<float>()(static_cast<float>(x)) % 1000; });
+}
+
+}  // namespace
+
+int main() {
+    const Result<void> outcome = compare_all();
+    std::puts(outcome ? "ok" : outcome.error().message().c_str());
+    return outcome ? 0 : 1;
+}
