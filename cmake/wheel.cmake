@@ -8,4 +8,6 @@ if(EXISTS ${LANEWISE_TOOLS}/bin/ccache)
         WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR} OUTPUT_VARIABLE settings OUTPUT_STRIP_TRAILING_WHITESPACE)
     string(REPLACE "\n" ";" settings "${settings}")
     set(CMAKE_CXX_COMPILER_LAUNCHER env ${settings} ${LANEWISE_TOOLS}/bin/ccache)
+    # As share_precompiled_headers does in scripts/build.sh.
+    file(WRITE ${CMAKE_BINARY_DIR}/src/compiler/CMakeFiles/lanewise_compiler.dir/cmake_pch.hxx.pch.sum "constant\n")
 endif()

@@ -24,7 +24,7 @@ foreach(triple x86_64-linux-gnu x86_64-windows-gnu aarch64-linux-gnu)
     set(bitcode ${CMAKE_CURRENT_BINARY_DIR}/c_library-${triple}.bc)
     add_custom_command(OUTPUT ${bitcode}
         COMMAND ${LANEWISE_CLANG} --no-default-config --target=${triple} -nostdinc -std=c++23 -O2
-            -Xclang -disable-llvm-passes -fno-math-errno -fno-exceptions -fPIC
+            -Xclang -disable-llvm-passes -fno-math-errno -fno-exceptions -fPIC -ffile-compilation-dir=.
             -emit-llvm -c lower/library/c_library.cc -o ${bitcode}
         DEPENDS ${c_library_sources} WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR} VERBATIM)
     list(APPEND c_libraries ${bitcode})
