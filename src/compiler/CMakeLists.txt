@@ -13,6 +13,10 @@ target_precompile_headers(lanewise_compiler PRIVATE precompiled.hpp)
 # LLVM does nearly all of the work at run time, so optimising the calls into it would only slow the build.
 # Without its timestamp the precompiled header is the same on every build, as ccache needs.
 target_compile_options(lanewise_compiler PRIVATE -O0 "SHELL:-Xclang -fno-pch-timestamp")
+# It names the files of its checkout, which may be gone, so this flag keeps ccache from giving it to another.
+string(SHA256 checkout "${CMAKE_CURRENT_SOURCE_DIR} ${CMAKE_CURRENT_BINARY_DIR}")
+set_source_files_properties(${CMAKE_CURRENT_BINARY_DIR}/CMakeFiles/lanewise_compiler.dir/cmake_pch.hxx.cxx
+    PROPERTIES COMPILE_OPTIONS -frandom-seed=${checkout})
 
 add_executable(lanewise-cc driver/main.cpp)
 add_executable(lanewise::cc ALIAS lanewise-cc)
