@@ -18,6 +18,21 @@ inline constexpr bool is_windows = true;
 #else
 inline constexpr bool is_windows = false;
 #endif
+#if defined(__APPLE__)
+inline constexpr bool is_apple = true;
+#else
+inline constexpr bool is_apple = false;
+#endif
+#if defined(__ANDROID__)
+inline constexpr bool is_android = true;
+#else
+inline constexpr bool is_android = false;
+#endif
+#if defined(__EMSCRIPTEN__)
+inline constexpr bool is_browser = true;
+#else
+inline constexpr bool is_browser = false;
+#endif
 
 inline constexpr const char* cuda_library = is_windows ? "nvcuda.dll" : "libcuda.so.1";
 inline constexpr const char* nvml_library = is_windows ? "nvml.dll" : "libnvidia-ml.so.1";

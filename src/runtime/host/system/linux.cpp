@@ -1,6 +1,7 @@
 #if defined(__linux__)
 
 #include "runtime/host/limits.hpp"
+#include "runtime/host/round_up.hpp"
 #include "runtime/host/system.hpp"
 
 #include <dlfcn.h>
@@ -25,8 +26,6 @@ namespace lanewise::host {
 namespace {
 
 constexpr std::size_t huge_page_bytes = 2 << 20;
-
-std::size_t round_up(std::size_t value, std::size_t multiple) { return (value + multiple - 1) / multiple * multiple; }
 
 void* map_pages(std::size_t bytes, int flags = 0) {
     void* pages = ::mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | flags, -1, 0);
