@@ -11,11 +11,21 @@ namespace lanewise {
 
 namespace detail {
 
-struct HalfFormat {
+class HalfFormat {
+#ifdef __wasm__
+    // Clang has no _Float16 there. This type cannot be std::bit_cast's result, and a vector of it converts as integers.
+    using NativeHalf = __fp16;
+#else
+    using NativeHalf = _Float16;
+#endif
+
+public:
     static constexpr std::uint16_t encode(float value) {
-        return std::bit_cast<std::uint16_t>(static_cast<_Float16>(value));
+        return __builtin_bit_cast(std::uint16_t, static_cast<NativeHalf>(value));
     }
-    static constexpr float decode(std::uint16_t bits) { return static_cast<float>(std::bit_cast<_Float16>(bits)); }
+    static constexpr float decode(std::uint16_t bits) {
+        return static_cast<float>(__builtin_bit_cast(NativeHalf, bits));
+    }
 };
 
 struct BrainFormat {

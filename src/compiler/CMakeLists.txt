@@ -24,16 +24,17 @@ target_link_libraries(lanewise-cc PRIVATE lanewise_compiler)
 
 # Bodies for the C library's functions, as bitcode that lower/maths.cpp embeds.
 file(GLOB c_library_sources CONFIGURE_DEPENDS lower/library/*)
-foreach(triple x86_64-linux-gnu x86_64-windows-gnu aarch64-linux-gnu)
+foreach(triple x86_64-linux-gnu x86_64-windows-gnu x86_64-windows-msvc aarch64-linux-gnu arm64-apple-macos
+        wasm64-unknown-emscripten)
     set(bitcode ${CMAKE_CURRENT_BINARY_DIR}/c_library-${triple}.bc)
     add_custom_command(OUTPUT ${bitcode}
         COMMAND ${LANEWISE_CLANG} --no-default-config --target=${triple} -nostdinc -std=c++23 -O2
-            -Xclang -disable-llvm-passes -fno-math-errno -fno-exceptions -fPIC -ffile-compilation-dir=.
+            -Xclang -disable-llvm-passes -fno-math-errno -fno-exceptions -fno-stack-protector -ffile-compilation-dir=.
+            $<$<NOT:$<STREQUAL:${triple},x86_64-windows-msvc>>:-fPIC>
             -emit-llvm -c lower/library/c_library.cc -o ${bitcode}
-        DEPENDS ${c_library_sources} WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR} VERBATIM)
+        DEPENDS ${c_library_sources} WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR} COMMAND_EXPAND_LISTS VERBATIM)
     list(APPEND c_libraries ${bitcode})
 endforeach()
-target_sources(lanewise_compiler PRIVATE ${c_libraries})
 set_source_files_properties(lower/maths.cpp PROPERTIES OBJECT_DEPENDS "${c_libraries}"
     COMPILE_OPTIONS "--embed-dir=${CMAKE_CURRENT_BINARY_DIR};-Wno-c23-extensions")
 
@@ -45,9 +46,11 @@ add_custom_command(OUTPUT ${wgsl_library}
         -fno-jump-tables -fno-vectorize -fno-slp-vectorize
         -emit-llvm -c wgsl/numbers/library/wgsl_library.cc -o ${wgsl_library}
     DEPENDS ${wgsl_library_sources} WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR} VERBATIM)
-target_sources(lanewise_compiler PRIVATE ${wgsl_library})
 set_source_files_properties(wgsl/numbers/float_functions.cpp PROPERTIES OBJECT_DEPENDS ${wgsl_library}
     COMPILE_OPTIONS "--embed-dir=${CMAKE_CURRENT_BINARY_DIR};-Wno-c23-extensions")
+
+add_custom_target(lanewise_embedded_bitcode DEPENDS ${c_libraries} ${wgsl_library})
+add_dependencies(lanewise_compiler lanewise_embedded_bitcode)
 
 # For lanewise_add_kernels: a source file's dependencies cannot be generator expressions.
 set_target_properties(lanewise-cc PROPERTIES LANEWISE_PATH ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/lanewise-cc)

@@ -35,7 +35,19 @@ constexpr auto all_targets = std::to_array<Target>({
 /// In the order of target::Feature.
 constexpr std::array feature_names{"cpu", "ptx", "sm_80", "sm_90", "sm_90a", "avx2", "avx512", "wgsl", "check"};
 
+bool is_default(const Target& target, const llvm::Triple& host) {
+    if (target.kind == ImageKind::ptx) return !host.isWasm() && !host.isOSDarwin() && !host.isAndroid();
+    if (target.kind == ImageKind::cpu) return !host.isWasm();
+    return target.kind == ImageKind::wgsl;
+}
+
 }  // namespace
+
+Result<void> check_host(const llvm::Triple& host) {
+    if (host.isArch64Bit() && !host.isX32()) return {};
+    return failure(ErrorKind::unsupported, "kernels need a host with 64-bit pointers, and {} is not one{}", host.str(),
+                   host.isWasm() ? "; compile for wasm64, and link with -sMEMORY64=2 to get 32-bit WebAssembly" : "");
+}
 
 Result<std::vector<Target>> select_targets(llvm::StringRef names, const llvm::Triple& host) {
     llvm::SmallVector<llvm::StringRef> wanted;
@@ -51,8 +63,8 @@ Result<std::vector<Target>> select_targets(llvm::StringRef names, const llvm::Tr
     std::vector<Target> targets;
     for (const Target& target : all_targets) {
         const bool fits = (target.features & feature_bit(Feature::avx2)) == 0 || host.getArch() == llvm::Triple::x86_64;
-        const bool named = (wants_default && target.kind != ImageKind::check) ||
-                           llvm::is_contained(wanted, llvm::StringRef(target.name));
+        const bool named =
+            (wants_default && is_default(target, host)) || llvm::is_contained(wanted, llvm::StringRef(target.name));
         if (fits && named) targets.push_back(target);
     }
     return targets;

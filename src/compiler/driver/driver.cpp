@@ -3,6 +3,7 @@
 #include "compiler/driver/command_line.hpp"
 #include "compiler/driver/toolchain.hpp"
 #include "compiler/driver/translate.hpp"
+#include "compiler/targets.hpp"
 #include "message/message.hpp"
 
 #include <llvm/ADT/ScopeExit.h>
@@ -36,6 +37,7 @@ Result<void> translate(const std::string& bitcode, const CommandLine& command, s
         return failure(ErrorKind::bad_data, "cannot read Clang's output: {}; LANEWISE_CLANG must be of release {}",
                        flaw.getMessage().str(), LLVM_VERSION_MAJOR);
     }
+    LW_TRY(check_host(host->getTargetTriple()));
     host->setModuleIdentifier(host->getSourceFileName());
     if (command.stage != Stage::object) {
         listing += LW_TRY(list_kernels(*host, command));

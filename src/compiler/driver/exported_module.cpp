@@ -13,7 +13,7 @@ namespace {
 
 Result<std::vector<Target>> targets_to_try(const llvm::Module& host, const CommandLine& command) {
     if (!command.architecture.empty()) return std::vector{LW_TRY(ptx::target_for_architecture(command.architecture))};
-    return select_targets("sm_75,sm_80,sm_90,sm_90a", host.getTargetTriple());
+    return select_targets(every_ptx_target, host.getTargetTriple());
 }
 
 Result<std::unique_ptr<llvm::Module>> flatten_exports(llvm::ArrayRef<Export> exports) {

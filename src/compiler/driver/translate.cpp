@@ -63,6 +63,7 @@ Result<std::vector<Target>> targets_to_list(const llvm::Module& host, const Comm
     const bool is_wgsl = command.stage == Stage::wgsl;
     std::string names = command.architecture;
     if (names.empty()) names = is_wgsl ? "wgsl" : command.targets;
+    if (names.empty() && command.stage != Stage::ir) names = every_ptx_target;
     const bool is_architecture = command.architecture.starts_with("sm_") && !names.contains(',');
     std::vector<Target> targets = is_architecture ? std::vector{LW_TRY(ptx::target_for_architecture(names))}
                                                   : LW_TRY(select_targets(names, host.getTargetTriple()));

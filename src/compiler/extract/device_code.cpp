@@ -1,5 +1,6 @@
 #include "compiler/extract/device_code.hpp"
 
+#include "compiler/extract/half_conversions.hpp"
 #include "compiler/extract/reachable.hpp"
 #include "compiler/location.hpp"
 #include "compiler/placeholder.hpp"
@@ -137,6 +138,7 @@ std::unique_ptr<llvm::Module> extract_device_code(llvm::ArrayRef<Launch> launche
         refuse_catching(function);
         drop_unwinding(function);
         clean_instructions(function);
+        use_half_type(function);
     }
     for (const Launch& launch : launches) {
         if (llvm::GlobalValue* namesake = module->getNamedValue(launch.symbol))

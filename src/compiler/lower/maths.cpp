@@ -23,17 +23,29 @@ constexpr llvm::StringLiteral maths_functions[] = {
 alignas(4) constexpr unsigned char system_v_library[] = {
 #embed "c_library-x86_64-linux-gnu.bc"
 };
-alignas(4) constexpr unsigned char windows_library[] = {
+alignas(4) constexpr unsigned char mingw_library[] = {
 #embed "c_library-x86_64-windows-gnu.bc"
+};
+alignas(4) constexpr unsigned char msvc_library[] = {
+#embed "c_library-x86_64-windows-msvc.bc"
 };
 alignas(4) constexpr unsigned char arm_library[] = {
 #embed "c_library-aarch64-linux-gnu.bc"
 };
+alignas(4) constexpr unsigned char apple_arm_library[] = {
+#embed "c_library-arm64-apple-macos.bc"
+};
+alignas(4) constexpr unsigned char wasm_library[] = {
+#embed "c_library-wasm64-unknown-emscripten.bc"
+};
 
-/// Each passes complex numbers and small structs in its own way.
+/// Each passes complex numbers and small structs in its own way, or has its own `char`, `long` or mangling.
 llvm::ArrayRef<unsigned char> library_for(const llvm::Triple& host) {
+    if (host.isWasm()) return wasm_library;
+    if (host.isAArch64() && host.isOSDarwin()) return apple_arm_library;
     if (host.isAArch64()) return arm_library;
-    if (host.isOSWindows()) return windows_library;
+    if (host.isWindowsMSVCEnvironment()) return msvc_library;
+    if (host.isOSWindows()) return mingw_library;
     return system_v_library;
 }
 

@@ -1,7 +1,9 @@
-// What kernels may call of <string.h>, <ctype.h>, <stdlib.h> and <complex.h>, and what std::hash calls. The build
-// compiles this file to bitcode once for each calling convention, with no system header, and lanewise-cc embeds them.
+// What kernels may call of <string.h>, <ctype.h>, <stdlib.h> and <complex.h>, and what std::hash and std::sort call.
+// The build compiles this file to bitcode once for each calling convention, with no system header, and lanewise-cc
+// embeds them.
 
 #include "complex_maths.hpp"
+#include "sort.hpp"
 
 namespace std {
 using size_t = decltype(sizeof 0);
