@@ -10,6 +10,12 @@
 #include <type_traits>
 #include <utility>
 
+#if __has_cpp_attribute(msvc::no_unique_address)
+#define LW_DETAIL_NO_UNIQUE_ADDRESS [[msvc::no_unique_address]]
+#else
+#define LW_DETAIL_NO_UNIQUE_ADDRESS [[no_unique_address]]
+#endif
+
 namespace lanewise::detail {
 
 class Allocation;
@@ -96,7 +102,7 @@ struct MemoryField {
         std::conditional_t<Rights == Access::read, typename Arrangement::Readable, typename Arrangement::Writable>>;
     struct Stored {
         ViewSlot slot;
-        [[no_unique_address]] Arrangement arrangement;
+        LW_DETAIL_NO_UNIQUE_ADDRESS Arrangement arrangement;
     };
 
     template <class Thread>

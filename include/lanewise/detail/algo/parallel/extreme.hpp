@@ -31,7 +31,7 @@ enum class Extreme : std::uint8_t { least, greatest };
 template <Extreme Wanted, class Less>
 struct Choose {
     using is_commutative = void;
-    [[no_unique_address]] Less less;
+    LW_DETAIL_NO_UNIQUE_ADDRESS Less less;
 
     template <class T>
     Indexed<T> operator()(const Indexed<T>& a, const Indexed<T>& b) const {

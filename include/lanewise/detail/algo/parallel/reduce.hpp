@@ -39,8 +39,8 @@ struct Element {
 template <class T, class Op, class Function>
 struct Reduction {
     Partial<T> initial;
-    [[no_unique_address]] Op op;
-    [[no_unique_address]] Function function;
+    LW_DETAIL_NO_UNIQUE_ADDRESS Op op;
+    LW_DETAIL_NO_UNIQUE_ADDRESS Function function;
 
     [[nodiscard]] T term(std::uint64_t index, const auto&... elements) const {
         return static_cast<T>(function(index, elements...));

@@ -15,7 +15,7 @@ namespace lanewise::algo::detail::parallel {
 template <class T, class Op>
 struct Scan {
     Partial<T> initial;  ///< The scan is exclusive if there is one.
-    [[no_unique_address]] Op op;
+    LW_DETAIL_NO_UNIQUE_ADDRESS Op op;
 
     [[nodiscard]] bool is_exclusive() const { return !initial.is_empty; }
 };

@@ -19,7 +19,7 @@ enum class Rejects : std::uint32_t { dropped, after_kept };
 
 template <class Predicate>
 struct KeepIf {
-    [[no_unique_address]] Predicate predicate;
+    LW_DETAIL_NO_UNIQUE_ADDRESS Predicate predicate;
     bool operator()(const auto& element, std::uint64_t /*index*/, auto /*guide*/) const {
         return static_cast<bool>(predicate(element));
     }
@@ -33,7 +33,7 @@ struct KeepFlagged {
 
 template <class Equal>
 struct KeepFirstOfRun {
-    [[no_unique_address]] Equal equal;
+    LW_DETAIL_NO_UNIQUE_ADDRESS Equal equal;
     bool operator()(const auto& element, std::uint64_t index, auto in) const {
         return index == 0 || !equal(in[index - 1], element);
     }

@@ -14,7 +14,7 @@ namespace lanewise::algo::detail::parallel {
 /// Adapts a function of elements to the kernels, which pass the index first.
 template <class Function>
 struct WithoutIndex {
-    [[no_unique_address]] Function function;
+    LW_DETAIL_NO_UNIQUE_ADDRESS Function function;
     auto operator()(std::uint64_t /*index*/, const auto&... elements) const { return function(elements...); }
 };
 
