@@ -3,6 +3,7 @@ find_package(ZLIB REQUIRED)
 
 add_library(lanewise_formats STATIC
     atomic_file.cpp
+    decimal.cpp
     element_type.cpp
     encode.cpp
     gguf/gguf.cpp
@@ -20,9 +21,13 @@ add_library(lanewise_formats STATIC
     parallel.cpp
     safetensors/safetensors.cpp
     safetensors/writer.cpp
-    stored_tensor.cpp)
+    stored_tensor.cpp
+    system/posix.cpp
+    system/windows.cpp)
 add_library(lanewise::formats ALIAS lanewise_formats)
 target_link_libraries(lanewise_formats PUBLIC lanewise_message PRIVATE simdjson::simdjson ZLIB::ZLIB)
+# <windows.h> has macros for common words.
+set_source_files_properties(system/windows.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 lanewise_join_sources(lanewise_formats)
 
 add_subdirectory(scene)

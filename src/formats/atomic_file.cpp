@@ -2,78 +2,70 @@
 
 #include "formats/system_failure.hpp"
 
-#include <fcntl.h>
-#include <sys/stat.h>
-#include <unistd.h>
-
 #include <atomic>
-#include <cstdio>
 #include <utility>
 
 namespace lanewise::formats {
 
-AtomicFile::AtomicFile(std::filesystem::path destination, std::filesystem::path temporary, int descriptor)
-    : destination_(std::move(destination)), temporary_(std::move(temporary)), descriptor_(descriptor) {}
+AtomicFile::AtomicFile(std::filesystem::path destination, std::filesystem::path temporary, system::Output output)
+    : destination_(std::move(destination)), temporary_(std::move(temporary)), output_(output) {}
 
 AtomicFile::AtomicFile(AtomicFile&& other) noexcept
     : destination_(std::move(other.destination_)),
-      temporary_(std::move(other.temporary_)),
-      descriptor_(std::exchange(other.descriptor_, -1)) {}
+      temporary_(std::exchange(other.temporary_, {})),
+      output_(std::exchange(other.output_, std::nullopt)) {}
 
 AtomicFile::~AtomicFile() { discard(); }
 
 void AtomicFile::discard() {
-    if (descriptor_ < 0) return;
-    ::close(std::exchange(descriptor_, -1));
-    ::unlink(temporary_.c_str());
+    if (const auto output = std::exchange(output_, std::nullopt)) system::close(*output);
+    std::error_code ignored;
+    if (!temporary_.empty()) std::filesystem::remove(std::exchange(temporary_, {}), ignored);
+}
+
+Result<void> AtomicFile::check(std::error_code error) {
+    if (!error) return {};
+    discard();
+    return system_failure(destination_.string(), "write it", error);
 }
 
 Result<AtomicFile> AtomicFile::create(const std::filesystem::path& destination) {
     std::filesystem::path target = destination;
-    struct stat existing{};
-    const bool replaces = ::stat(destination.c_str(), &existing) == 0;
-    if (replaces && !S_ISREG(existing.st_mode)) {
-        return failure(ErrorKind::invalid_argument, "{}: cannot write it: not a regular file", destination.string());
-    }
-    if (replaces) {
-        std::error_code error;
-        target = std::filesystem::canonical(destination, error);
-        if (error) return system_failure(destination.string(), "write it", error.value());
+    std::error_code error;
+    if (const auto existing = std::filesystem::status(destination, error); exists(existing)) {
+        if (!is_regular_file(existing)) {
+            return failure(ErrorKind::invalid_argument, "{}: cannot write it: not a regular file",
+                           destination.string());
+        }
+        target = system::real_path(destination, error);
+        if (error) return system_failure(destination.string(), "write it", error);
     }
 
     static std::atomic<unsigned> serial = 0;
     while (true) {
         // The name does not include the destination's, which may already be as long as a name can be.
-        auto temporary = target.parent_path() / text(".lanewise-{}-{}.partial", ::getpid(), serial++);
-        const int descriptor = ::open(temporary.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
-        if (descriptor < 0 && errno == EEXIST) continue;
-        if (descriptor < 0) return system_failure(destination.string(), "write it", errno);
-        if (replaces) ::fchmod(descriptor, existing.st_mode & 0777);
-        return AtomicFile(std::move(target), std::move(temporary), descriptor);
+        auto temporary = target.parent_path() / text(".lanewise-{}-{}.partial", system::process_number(), serial++);
+        const auto output = system::create_new(temporary, target);
+        if (output) return AtomicFile(std::move(target), std::move(temporary), *output);
+        if (output.error() != std::errc::file_exists) {
+            return system_failure(destination.string(), "write it", output.error());
+        }
     }
 }
 
 Result<void> AtomicFile::write(std::span<const std::byte> bytes) {
-    while (!bytes.empty()) {
-        const ssize_t written = ::write(descriptor_, bytes.data(), bytes.size());
-        if (written < 0) {
-            const int code = errno;
-            if (code == EINTR) continue;
-            discard();
-            return system_failure(destination_.string(), "write it", code);
-        }
-        bytes = bytes.subspan(static_cast<std::size_t>(written));
-    }
-    return {};
+    return check(output_ ? system::write_all(*output_, bytes) : std::make_error_code(std::errc::bad_file_descriptor));
 }
 
 Result<void> AtomicFile::commit() {
-    if (::fsync(descriptor_) != 0 || std::rename(temporary_.c_str(), destination_.c_str()) != 0) {
-        const int code = errno;
-        discard();
-        return system_failure(destination_.string(), "write it", code);
-    }
-    ::close(std::exchange(descriptor_, -1));
+    if (!output_) return check(std::make_error_code(std::errc::bad_file_descriptor));
+    const system::Output output = *output_;
+    LW_TRY(check(system::flush(output)));
+    // Windows does not rename a file that is open.
+    system::close(output);
+    output_.reset();
+    LW_TRY(check(system::rename_over(temporary_, destination_)));
+    temporary_.clear();
     return {};
 }
 

@@ -1,10 +1,13 @@
 #pragma once
 // Invariant: the destination holds either what it held before or all that was written, never a part.
 
+#include "formats/system/files.hpp"
+
 #include <lanewise/result.hpp>
 
 #include <cstddef>
 #include <filesystem>
+#include <optional>
 #include <span>
 #include <string_view>
 
@@ -26,12 +29,14 @@ public:
     Result<void> commit();
 
 private:
-    AtomicFile(std::filesystem::path destination, std::filesystem::path temporary, int descriptor);
+    AtomicFile(std::filesystem::path destination, std::filesystem::path temporary, system::Output output);
     void discard();
+    /// Discards the file if `error` is one.
+    Result<void> check(std::error_code error);
 
     std::filesystem::path destination_;
     std::filesystem::path temporary_;
-    int descriptor_;  ///< Negative once committed or discarded.
+    std::optional<system::Output> output_;  ///< Nothing once committed or discarded.
 };
 
 Result<void> write_atomically(const std::filesystem::path& destination, std::string_view contents);

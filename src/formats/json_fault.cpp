@@ -1,10 +1,10 @@
 #include "formats/json_fault.hpp"
 
+#include "formats/decimal.hpp"
 #include "formats/json_text.hpp"
 #include "message/message.hpp"
 
 #include <algorithm>
-#include <charconv>
 
 namespace lanewise::formats {
 namespace {
@@ -65,7 +65,7 @@ private:
             const std::string_view digits = word.substr(word.starts_with('-') ? 1 : 0);
             if (digits.empty() || digits[0] < '0' || digits[0] > '9') return false;
             double value = 0;
-            const auto [end, error] = std::from_chars(word.data(), word.data() + word.size(), value);
+            const auto [end, error] = read_decimal(word, value);
             if (end != word.data() + word.size() || word.ends_with('.')) return false;
             // Too small a number is read as 0.
             if (error != std::errc{} && !digits.contains('-')) return false;

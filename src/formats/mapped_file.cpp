@@ -1,47 +1,44 @@
 #include "formats/mapped_file.hpp"
 
-#include "formats/system_failure.hpp"
+#include "formats/system/files.hpp"
+#include "runtime/host/system.hpp"
 
-#include <fcntl.h>
-#include <sys/mman.h>
-#include <sys/stat.h>
-#include <unistd.h>
+#include <map>
+#include <tuple>
 
 namespace lanewise::formats {
 namespace {
 
-Result<std::span<std::byte>> map_whole(int descriptor, const std::string& name) {
-    struct stat status{};
-    if (::fstat(descriptor, &status) != 0) return system_failure(name, "read it", errno);
-    if (S_ISDIR(status.st_mode)) return failure(ErrorKind::invalid_argument, "{}: is a folder, not a file", name);
-    if (!S_ISREG(status.st_mode)) return failure(ErrorKind::invalid_argument, "{}: is not a regular file", name);
-    const auto size = static_cast<std::size_t>(status.st_size);
-    if (size == 0) return {};
-    void* address = ::mmap(nullptr, size, PROT_READ, MAP_PRIVATE, descriptor, 0);
-    if (address == MAP_FAILED) return system_failure(name, "map it into memory", errno);
-    return std::span(static_cast<std::byte*>(address), size);
+/// In a browser, mapping a file copies it, so all who hold the same file at once share one copy. There is one thread.
+Result<system::Mapping> share_copy(const std::filesystem::path& path) {
+    struct Copy {
+        std::span<const std::byte> bytes;
+        std::weak_ptr<const void> owner;
+    };
+    static std::map<std::tuple<std::filesystem::path, std::filesystem::file_time_type, std::uintmax_t>, Copy> copies;
+    std::erase_if(copies, [](const auto& entry) { return entry.second.owner.expired(); });
+
+    std::error_code reported_by_the_open;
+    Copy& copy = copies[{system::real_path(path, reported_by_the_open),
+                         std::filesystem::last_write_time(path, reported_by_the_open),
+                         std::filesystem::file_size(path, reported_by_the_open)}];
+    if (auto owner = copy.owner.lock()) return system::Mapping{copy.bytes, std::move(owner)};
+    system::Mapping mapping = LW_TRY(system::map_file(path));
+    copy = {mapping.bytes, mapping.owner};
+    return mapping;
 }
 
 }  // namespace
 
 Result<MappedFile> MappedFile::open(const std::filesystem::path& path) {
+    system::Mapping mapping = LW_TRY(host::is_browser ? share_copy(path) : system::map_file(path));
     MappedFile file;
     file.name_ = path.string();
-    // Without O_NONBLOCK, opening a named pipe waits for a writer.
-    const int descriptor = ::open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-    if (descriptor < 0) return system_failure(file.name_, "open it", errno);
-    const auto mapping = map_whole(descriptor, file.name_);
-    ::close(descriptor);
-    const std::span<std::byte> bytes = LW_TRY(mapping);
-    file.bytes_ = bytes;
-    if (!bytes.empty()) {
-        file.owner_ = std::shared_ptr<void>(bytes.data(), [size = bytes.size()](void* at) { ::munmap(at, size); });
-    }
+    file.bytes_ = mapping.bytes;
+    file.owner_ = std::move(mapping.owner);
     return file;
 }
 
-void MappedFile::release_pages() const {
-    if (!bytes_.empty()) ::madvise(const_cast<std::byte*>(bytes_.data()), bytes_.size(), MADV_DONTNEED);
-}
+void MappedFile::release_pages() const { system::release_pages(bytes_); }
 
 }  // namespace lanewise::formats

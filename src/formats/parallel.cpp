@@ -4,8 +4,8 @@
 
 #include <algorithm>
 #include <atomic>
+#include <exception>
 #include <mutex>
-#include <system_error>
 #include <thread>
 #include <vector>
 
@@ -30,16 +30,17 @@ Result<void> run_in_parallel(std::size_t count, std::string_view file,
         }
     };
     const std::size_t wanted = std::min({count, most_threads, std::size_t{std::thread::hardware_concurrency()}});
-    std::vector<std::jthread> threads;
+    std::vector<std::thread> threads;
+    threads.reserve(wanted);
     while (threads.size() + 1 < wanted) {
         try {
             threads.emplace_back(work);
-        } catch (const std::system_error&) {
+        } catch (const std::exception&) {
             break;  // Those that did start share the work.
         }
     }
     work();
-    threads.clear();
+    for (std::thread& thread : threads) thread.join();
     return outcome;
 }
 

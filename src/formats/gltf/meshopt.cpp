@@ -11,6 +11,15 @@ namespace {
 enum class MeshoptMode : std::uint8_t { attributes, triangles, indices };
 enum class MeshoptFilter : std::uint8_t { none, octahedral, quaternion, exponential, colour };
 
+// Builds for other platforms have an earlier release.
+#if MESHOPTIMIZER_VERSION >= 250
+constexpr bool decodes_version_1 = true;
+constexpr auto decode_colours = meshopt_decodeFilterColor;
+#else
+constexpr bool decodes_version_1 = false;
+void decode_colours(void* /*bytes*/, std::size_t /*count*/, std::size_t /*stride*/) {}
+#endif
+
 /// The library only asserts these.
 bool stride_suits(std::uint32_t stride, MeshoptMode mode, MeshoptFilter filter) {
     if (mode != MeshoptMode::attributes) return filter == MeshoptFilter::none && (stride == 2 || stride == 4);
@@ -37,6 +46,14 @@ Result<std::vector<std::byte>> decode_meshopt(const Json& extension, std::span<c
                        extension.place(), count, stride);
     }
 
+    constexpr std::byte version_1_header{0xA1};
+    const bool is_version_1 = mode == MeshoptMode::attributes && !compressed.empty() && compressed[0] == version_1_header;
+    if (!decodes_version_1 && (is_version_1 || filter == MeshoptFilter::colour)) {
+        return failure(ErrorKind::unsupported,
+                       "{} needs a later meshoptimizer than this build has; compress it as EXT_meshopt_compression",
+                       extension.place());
+    }
+
     LW_TRY(budget.spend(count, stride, extension));
     std::vector<std::byte> bytes(std::size_t{count} * stride);
     int (*decode)(void*, std::size_t, std::size_t, const unsigned char*, std::size_t) = meshopt_decodeVertexBuffer;
@@ -52,7 +69,7 @@ Result<std::vector<std::byte>> decode_meshopt(const Json& extension, std::span<c
         case MeshoptFilter::octahedral: meshopt_decodeFilterOct(bytes.data(), count, stride); break;
         case MeshoptFilter::quaternion: meshopt_decodeFilterQuat(bytes.data(), count, stride); break;
         case MeshoptFilter::exponential: meshopt_decodeFilterExp(bytes.data(), count, stride); break;
-        case MeshoptFilter::colour: meshopt_decodeFilterColor(bytes.data(), count, stride); break;
+        case MeshoptFilter::colour: decode_colours(bytes.data(), count, stride); break;
     }
     return bytes;
 }

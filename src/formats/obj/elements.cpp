@@ -30,12 +30,13 @@ Result<void> Elements::read_corners(const Statements& line) {
     std::string_view words = line.rest;
     for (std::string_view word = take_word(words); !word.empty() && !word.starts_with('#'); word = take_word(words)) {
         Corner& corner = corners_.emplace_back();
-        const char* at = word.begin();
-        for (std::size_t field = 0; field < 3 && at != word.end(); ++field) {
+        const char* at = word.data();
+        const char* const last = at + word.size();
+        for (std::size_t field = 0; field < 3 && at != last; ++field) {
             if (field > 0 && *at++ != '/') return line.refuse(text("\"{}\" is not a corner", printable(word)));
-            if (field > 0 && (at == word.end() || *at == '/')) continue;
+            if (field > 0 && (at == last || *at == '/')) continue;
             std::int64_t written = 0;
-            const auto [end, error] = std::from_chars(at + (*at == '+' ? 1 : 0), word.end(), written);
+            const auto [end, error] = std::from_chars(at + (*at == '+' ? 1 : 0), last, written);
             if (error != std::errc()) return line.refuse(text("\"{}\" is not a corner", printable(word)));
             at = end;
             const auto [all, so_far] = counts_[field];
@@ -50,7 +51,7 @@ Result<void> Elements::read_corners(const Statements& line) {
             }
             corner.*corner_fields[field] = index;
         }
-        if (at != word.end()) return line.refuse(text("\"{}\" is not a corner", printable(word)));
+        if (at != last) return line.refuse(text("\"{}\" is not a corner", printable(word)));
     }
     const auto lacks_uv = [](const Corner& corner) { return corner.uv == absent; };
     const auto lacks_normal = [&](const Corner& corner) {
@@ -131,7 +132,7 @@ void Elements::read_grouping(const Statements& line) {
             libraries_.push_back({std::string(line.rest), line.place()});
     } else if (line.keyword == "s") {
         smoothing_group_ = line.rest.starts_with("on") ? 1 : 0;
-        std::from_chars(line.rest.begin(), line.rest.end(), smoothing_group_);
+        std::from_chars(line.rest.data(), line.rest.data() + line.rest.size(), smoothing_group_);
     } else if (skipped_keywords_.size() < 100 && skipped_keywords_.emplace(line.keyword).second) {
         builder_.warn(
             text("{}: \"{}\" statements are not supported, and are left out", line.place(), printable(line.keyword)));
@@ -143,7 +144,7 @@ Result<void> Elements::read(const Statements& line) {
     if (line.keyword == "l") return read_line_or_points(line, PrimitiveMode::lines);
     if (line.keyword == "p") return read_line_or_points(line, PrimitiveMode::points);
     constexpr std::array<std::string_view, 3> attribute_keywords{"v", "vt", "vn"};
-    if (const auto* found = std::ranges::find(attribute_keywords, line.keyword); found != attribute_keywords.end()) {
+    if (const auto found = std::ranges::find(attribute_keywords, line.keyword); found != attribute_keywords.end()) {
         ++counts_[found - attribute_keywords.begin()].so_far;
     } else {
         read_grouping(line);

@@ -1,10 +1,10 @@
 #include "formats/obj/statements.hpp"
 
+#include "formats/decimal.hpp"
 #include "formats/json_text.hpp"
 #include "message/message.hpp"
 
 #include <algorithm>
-#include <charconv>
 #include <cmath>
 
 namespace lanewise::formats::obj {
@@ -22,8 +22,8 @@ std::string_view trimmed(std::string_view words) {
 }
 
 std::string_view take_word(std::string_view& words) {
-    const auto* first = std::ranges::find_if_not(words, is_blank);
-    const auto* last = std::find_if(first, words.end(), is_blank);
+    const auto first = std::ranges::find_if_not(words, is_blank);
+    const auto last = std::find_if(first, words.end(), is_blank);
     words = {last, words.end()};
     return {first, last};
 }
@@ -47,8 +47,8 @@ std::optional<float> number_in(std::string_view word) {
     if (word.starts_with('+')) word.remove_prefix(1);
     // A double, so that a value too small for a float is zero and not an error.
     double value = 0;
-    const auto [end, error] = std::from_chars(word.begin(), word.end(), value);
-    const std::string_view unread(end, word.end());
+    const auto [end, error] = read_decimal(word, value);
+    const std::string_view unread = word.substr(end - word.data());
     if (error == std::errc::invalid_argument) return std::nullopt;
     if (unread.starts_with("#IN") || unread.starts_with("#QNAN")) return NAN;
     if (!unread.empty()) return std::nullopt;
@@ -61,7 +61,7 @@ Statements::Statements(std::string_view contents, std::string_view file) : unrea
 }
 
 std::string_view Statements::take_line() {
-    const auto* end = std::ranges::find_if(unread_, [](char letter) { return letter == '\n' || letter == '\r'; });
+    const auto end = std::ranges::find_if(unread_, [](char letter) { return letter == '\n' || letter == '\r'; });
     const std::string_view line(unread_.begin(), end);
     unread_.remove_prefix(line.size());
     unterminated_ = unread_.empty();

@@ -1,9 +1,8 @@
 #pragma once
 
-#include <sys/mman.h>
+#include "formats/system/files.hpp"
 
 #include <cstddef>
-#include <cstdint>
 #include <vector>
 
 namespace lanewise::formats {
@@ -11,13 +10,9 @@ namespace lanewise::formats {
 /// `count` zeros, in huge pages where the system offers them. Faulting in small ones costs more than decoding does.
 template <class T>
 std::vector<T> large_vector(std::size_t count) {
-    constexpr std::uintptr_t huge_page = 2 << 20;
     std::vector<T> zeros;
     zeros.reserve(count);
-    const auto start = reinterpret_cast<std::uintptr_t>(zeros.data());
-    const std::uintptr_t first = (start + huge_page - 1) / huge_page * huge_page;
-    const std::uintptr_t end = (start + count * sizeof(T)) / huge_page * huge_page;
-    if (first < end) ::madvise(reinterpret_cast<void*>(first), end - first, MADV_HUGEPAGE);
+    system::prefer_huge_pages(zeros.data(), count * sizeof(T));
     zeros.resize(count);
     return zeros;
 }

@@ -31,7 +31,7 @@ public:
         corners_.assign(list_.indices.begin(), list_.indices.end());
         if (corners_.empty()) {
             corners_.resize(list_.positions.size());
-            std::ranges::iota(corners_, 0U);
+            std::iota(corners_.begin(), corners_.end(), 0U);
         }
         corners_.resize(corners_.size() / 3 * 3);
         weld();
@@ -43,7 +43,7 @@ public:
     Primitive finish() && {
         const std::size_t count = welded_.size();
         std::vector<std::uint32_t> sources(count);
-        std::ranges::iota(sources, 0U);
+        std::iota(sources.begin(), sources.end(), 0U);
         std::vector<Vector4> tangents(count, Vector4(1, 0, 0, 0));
         std::vector<std::uint32_t> twins(count, no_vertex);
         for (std::size_t corner = 0; corner < corners_.size(); ++corner) {

@@ -36,7 +36,8 @@ Fixed first_fixed(Real bound, bool exclusive) {
 
     // The shortest decimal is what the schema's author wrote, and it reads back as the same double.
     std::array<char, 400> buffer{};
-    const char* end = std::to_chars(buffer.begin(), buffer.end(), std::abs(first), std::chars_format::fixed).ptr;
+    const char* end =
+        std::to_chars(buffer.data(), buffer.data() + buffer.size(), std::abs(first), std::chars_format::fixed).ptr;
     const std::string_view decimal(buffer.data(), end);
     const std::size_t kept = decimal.find('.') + 1 + number_fraction_digits;
     Fixed magnitude = 0;

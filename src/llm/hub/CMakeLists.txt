@@ -1,3 +1,10 @@
+# A build for another platform has no libcurl.
+if(CMAKE_CROSSCOMPILING)
+    add_library(lanewise_hub STATIC local_only.cpp)
+    target_link_libraries(lanewise_hub PUBLIC lanewise_message)
+    return()
+endif()
+
 find_package(CURL 7.87 REQUIRED)
 find_package(OpenSSL REQUIRED COMPONENTS Crypto)
 find_package(indicators REQUIRED)
@@ -19,3 +26,4 @@ target_link_libraries(lanewise_hub
     PUBLIC lanewise_message
     PRIVATE lanewise_formats CURL::libcurl OpenSSL::Crypto indicators::indicators)
 lanewise_join_sources(lanewise_hub)
+target_sources(lanewise_hub_files PRIVATE local_only.cpp)

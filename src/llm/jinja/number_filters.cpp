@@ -1,3 +1,4 @@
+#include "formats/decimal.hpp"
 #include "llm/jinja/builtins.hpp"
 #include "llm/jinja/formatting.hpp"
 #include "llm/jinja/operators.hpp"
@@ -113,7 +114,7 @@ std::optional<std::int64_t> parse_integer(std::string_view text, std::int64_t ba
 std::optional<double> parse_real(std::string_view text) {
     const auto [negative, digits] = read_numeral(text);
     double number = 0;
-    const auto [end, error] = std::from_chars(digits.data(), digits.data() + digits.size(), number);
+    const auto [end, error] = formats::read_decimal(digits, number);
     if (digits.empty() || end != digits.data() + digits.size()) return std::nullopt;
     if (error != std::errc()) {
         const bool is_tiny = digits.contains("e-") || (!digits.contains('e') && digits.starts_with("0."));

@@ -12,7 +12,7 @@ foreach(source IN LISTS sources)
         set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})
     endif()
 endforeach()
-set_source_files_properties(${PROJECT_SOURCE_DIR}/src/formats/mapped_file.cpp
+set_source_files_properties(${PROJECT_SOURCE_DIR}/src/formats/system/posix.cpp
     PROPERTIES COMPILE_DEFINITIONS mmap=guarded_mmap)
 add_library(sanitized_formats STATIC EXCLUDE_FROM_ALL ${sources} guarded_mapping.cpp)
 set_target_properties(sanitized_formats PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP EXPORT_COMPILE_COMMANDS OFF)
