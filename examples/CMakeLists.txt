@@ -52,3 +52,6 @@ add_executable(custom_operation)
 lanewise_add_kernels(custom_operation custom_operation.cpp)
 target_link_libraries(custom_operation PRIVATE lanewise_nn)
 set_target_properties(custom_operation PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/examples)
+
+# Here only the part that the apps share, for its test.
+add_subdirectory(mobile)

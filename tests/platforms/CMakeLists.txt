@@ -10,3 +10,7 @@ endforeach()
 # Never built here: it gives the program an entry in compile_commands.json, for editors and clang-tidy.
 add_library(platform_conventions OBJECT EXCLUDE_FROM_ALL conventions.cpp)
 target_link_libraries(platform_conventions PRIVATE lanewise_message)
+
+lanewise_add_test(snow_globe SOURCES snow_globe_test.cpp LIBRARIES snow_globe ${LANEWISE_XCB_LIBRARY})
+set_target_properties(snow_globe_test PROPERTIES
+    TEST_LAUNCHER "${Python3_EXECUTABLE};-B;${PROJECT_SOURCE_DIR}/tests/cli/x_server.py")

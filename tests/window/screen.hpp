@@ -33,23 +33,33 @@ public:
         return {connection_, window};
     }
 
-    void resize(gfx::XcbWindow window, std::uint32_t side) const {
-        const std::uint32_t sides[] = {side, side};
+    void resize(gfx::XcbWindow window, std::uint32_t side) const { resize(window, side, side); }
+
+    void resize(gfx::XcbWindow window, std::uint32_t width, std::uint32_t height) const {
+        const std::uint32_t sides[] = {width, height};
         finish(xcb_configure_window_checked(connection_, window.window,
                                             XCB_CONFIG_WINDOW_WIDTH | XCB_CONFIG_WINDOW_HEIGHT, sides));
     }
 
     void destroy(gfx::XcbWindow window) const { finish(xcb_destroy_window_checked(connection_, window.window)); }
 
-    [[nodiscard]] Pixel pixel(std::int16_t x, std::int16_t y) const {
-        const auto request = xcb_get_image(connection_, XCB_IMAGE_FORMAT_Z_PIXMAP, root_, x, y, 1, 1, ~0U);
+    /// Row by row.
+    [[nodiscard]] std::vector<Pixel> pixels(std::int16_t x, std::int16_t y, std::uint16_t width,
+                                            std::uint16_t height) const {
+        const auto request = xcb_get_image(connection_, XCB_IMAGE_FORMAT_Z_PIXMAP, root_, x, y, width, height, ~0U);
         xcb_get_image_reply_t* image = xcb_get_image_reply(connection_, request, nullptr);
         REQUIRE(image != nullptr);
+        std::vector<Pixel> found(width * height);
         const std::uint8_t* bytes = xcb_get_image_data(image);
-        const Pixel found{bytes[2], bytes[1], bytes[0], 255};
+        for (Pixel& each : found) {
+            each = {bytes[2], bytes[1], bytes[0], 255};
+            bytes += 4;
+        }
         std::free(image);
         return found;
     }
+
+    [[nodiscard]] Pixel pixel(std::int16_t x, std::int16_t y) const { return pixels(x, y, 1, 1).front(); }
 
 private:
     void finish(xcb_void_cookie_t request) const { REQUIRE(xcb_request_check(connection_, request) == nullptr); }

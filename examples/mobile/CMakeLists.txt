@@ -1,0 +1,11 @@
+add_library(snow_globe STATIC)
+lanewise_add_kernels(snow_globe snow_globe.cpp)
+target_include_directories(snow_globe PUBLIC .)
+target_compile_options(snow_globe PRIVATE -Wno-c23-extensions)
+target_link_libraries(snow_globe PUBLIC lanewise::gfx)
+
+if(ANDROID)
+    add_subdirectory(android)
+elseif(IOS)
+    add_subdirectory(ios)
+endif()
