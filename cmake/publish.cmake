@@ -3,6 +3,15 @@
 #   bin/  include/  lib/liblanewise_*.a  lib/cmake/lanewise/  share/lanewise/
 #   lib/lanewise/tools    a link to LANEWISE_TOOLS; absent in the conda package, whose prefix has the tools itself
 
+if(NOT LINUX)
+    # Only Linux has an installation. Elsewhere the libraries are used as targets of this build.
+    function(lanewise_publish)
+    endfunction()
+    function(lanewise_write_package)
+    endfunction()
+    return()
+endif()
+
 include(CMakePackageConfigHelpers)
 
 # Appends to `link_line` what linking `item` takes, each part before those that it needs: "lib/NAME" in the
@@ -80,9 +89,11 @@ function(lanewise_write_package)
         configure_file(cmake/${file} ${package}/${file} COPYONLY)
     endforeach()
     write_basic_package_version_file(${package}/lanewiseConfigVersion.cmake COMPATIBILITY SameMajorVersion)
-    foreach(file environment.yml LICENSE)
-        configure_file(${file} share/lanewise/${file} COPYONLY)
-    endforeach()
+    configure_file(LICENSE share/lanewise/LICENSE COPYONLY)
+    set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS environment.yml)
+    execute_process(COMMAND bash -c [[source scripts/environment.sh && resolved_environment environment.yml]]
+        WORKING_DIRECTORY ${PROJECT_SOURCE_DIR} OUTPUT_VARIABLE environment COMMAND_ERROR_IS_FATAL ANY)
+    file(CONFIGURE OUTPUT share/lanewise/environment.yml CONTENT "${environment}" @ONLY)
     file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/lib/lanewise)
     file(CREATE_LINK ${LANEWISE_TOOLS} ${PROJECT_BINARY_DIR}/lib/lanewise/tools SYMBOLIC)
     file(CREATE_LINK ${PROJECT_SOURCE_DIR}/include ${PROJECT_BINARY_DIR}/include SYMBOLIC)

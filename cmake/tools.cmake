@@ -2,7 +2,13 @@
 
 function(lanewise_find_tools source)
     set(tools "${LANEWISE_TOOLS}")
-    if(NOT tools)
+    if(CMAKE_HOST_WIN32)
+        # There conda keeps all but Python under Library, and that holds the CMake that is running.
+        if(NOT tools)
+            cmake_path(SET tools NORMALIZE "${CMAKE_COMMAND}/../../..")
+        endif()
+        cmake_path(SET tools NORMALIZE "${tools}/Library")
+    elseif(NOT tools)
         execute_process(
             COMMAND bash -c [[source scripts/environment.sh && environment_folder tools environment.yml]]
             WORKING_DIRECTORY ${source} OUTPUT_VARIABLE tools OUTPUT_STRIP_TRAILING_WHITESPACE)
@@ -12,12 +18,15 @@ function(lanewise_find_tools source)
     endif()
 
     # What lanewise::core needs. The other libraries name theirs through find_package.
-    set(files bin/clang++ lib/cmake/llvm/LLVMConfig.cmake bin/ld.lld bin/cmake bin/ninja
-        nvvm/libdevice/libdevice.10.bc include/wgpu.h)
-    set(names Clang LLVM LLD CMake Ninja libdevice wgpu-native)
+    set(files bin/clang++ lib/cmake/llvm/LLVMConfig.cmake bin/ld.lld bin/cmake bin/ninja include/wgpu.h)
+    set(names Clang LLVM LLD CMake Ninja wgpu-native)
+    if(NOT CMAKE_HOST_APPLE)
+        list(APPEND files nvvm/libdevice/libdevice.10.bc)
+        list(APPEND names libdevice)
+    endif()
     set(missing "")
     foreach(file name IN ZIP_LISTS files names)
-        if(NOT EXISTS "${tools}/${file}")
+        if(NOT EXISTS "${tools}/${file}" AND NOT EXISTS "${tools}/${file}.exe")
             string(APPEND missing "  ${name} (${file})\n")
         endif()
     endforeach()
@@ -34,3 +43,7 @@ endfunction()
 set(LANEWISE_TOOLS "" CACHE PATH
     "A conda environment made from Lanewise's environment.yml; empty for that of `./dev`, or else the active one")
 lanewise_find_tools(${CMAKE_CURRENT_SOURCE_DIR})
+
+if(CMAKE_HOST_APPLE OR CMAKE_HOST_WIN32)
+    include(${CMAKE_CURRENT_LIST_DIR}/hosts/beyond_linux.cmake)
+endif()

@@ -1,8 +1,19 @@
 # shellcheck shell=bash disable=SC2154
 # Configures and builds the checkout at $root with the tools of environment.yml.
 
-build=$(realpath --canonicalize-missing "${LANEWISE_BUILD:-$root/build}")
-jobs=${LANEWISE_JOBS:-$(nproc)}
+# With no links, whether or not it exists.
+whole_path() {
+    if [[ -d $1 ]]; then
+        (CDPATH='' cd -- "$1" && pwd -P)
+    else
+        local parent
+        parent=$(whole_path "$(dirname -- "$1")")
+        echo "${parent%/}/$(basename -- "$1")"
+    fi
+}
+
+build=$(whole_path "${LANEWISE_BUILD:-$root/build}")
+jobs=${LANEWISE_JOBS:-$(nproc 2>/dev/null || getconf _NPROCESSORS_ONLN)}
 
 ccache_settings() {
     printf '%s\n' "CCACHE_DIR=$cache/ccache" "CCACHE_BASEDIR=$root" CCACHE_NOHASHDIR=1 CCACHE_COMPILERCHECK=content \
@@ -12,8 +23,8 @@ ccache_settings() {
 python_environment() { environment python "$root/scripts/python-environment.yml"; }
 
 use_tools() {
-    if [[ $(uname -sm) != "Linux x86_64" ]]; then
-        say "Lanewise builds on Linux x86-64 only, and this is $(uname -sm)"
+    if [[ $host == unsupported ]]; then
+        say "this is $(uname -sm), and ./dev is for Linux on x86-64 or arm64 and macOS on arm64; on Windows, use dev.ps1"
         return 1
     fi
     tools=$(environment tools "$root/environment.yml")
@@ -24,7 +35,7 @@ use_tools() {
     local setting
     while IFS= read -r setting; do export "${setting?}"; done < <(ccache_settings)
     if [[ -n ${LANEWISE_SHARED:-} ]]; then
-        LANEWISE_SHARED=$(realpath --canonicalize-missing "$LANEWISE_SHARED")
+        LANEWISE_SHARED=$(whole_path "$LANEWISE_SHARED")
     fi
 }
 
@@ -38,15 +49,15 @@ share_precompiled_headers() {
 }
 
 configure() {
-    local fresh=(--fresh) python
+    local fresh=--fresh python
     # The Python package is built once some task has made its environment.
     python=$(environment_folder python "$root/scripts/python-environment.yml")
     if [[ -e $python/.whole ]]; then python+=/bin/python; else python=; fi
-    if grep --quiet --no-messages --line-regexp --fixed-strings "LANEWISE_TOOLS:PATH=$tools" "$build/CMakeCache.txt" &&
-        grep --quiet --line-regexp --fixed-strings "CMAKE_HOME_DIRECTORY:INTERNAL=$root" "$build/CMakeCache.txt"; then
-        fresh=()
+    if grep -qsxF "LANEWISE_TOOLS:PATH=$tools" "$build/CMakeCache.txt" &&
+        grep -qxF "CMAKE_HOME_DIRECTORY:INTERNAL=$root" "$build/CMakeCache.txt"; then
+        fresh=
     fi
-    cmake "${fresh[@]}" -S "$root" -B "$build" -G Ninja --log-level=WARNING -DCMAKE_BUILD_TYPE=Release \
+    cmake ${fresh:+"$fresh"} -S "$root" -B "$build" -G Ninja --log-level=WARNING -DCMAKE_BUILD_TYPE=Release \
         -DLANEWISE_TOOLS:PATH="$tools" -DLANEWISE_PYTHON="$python" \
         -DCMAKE_CXX_COMPILER_LAUNCHER="$tools/bin/ccache" >/dev/null
     share_precompiled_headers "$build"
@@ -59,10 +70,10 @@ build_targets() {
 
 cross_environment() { environment cross "$root/scripts/cross-environment.yml"; }
 
-# build_for PLATFORM LIBRARIES FOLDER PROGRAMS, where PROGRAMS is a CMake list of source files.
+# build_for PLATFORM LIBRARIES FOLDER [PROGRAMS], where PROGRAMS is a CMake list of source files.
 build_for() {
     cmake --fresh -S "$root" -B "$3" -G Ninja --log-level=WARNING -DCMAKE_BUILD_TYPE=Release \
-        --toolchain "$root/cmake/cross/$1.cmake" -DLANEWISE_CROSS_TOOLS="$2" -DLANEWISE_PROGRAMS="$4" \
+        --toolchain "$root/cmake/cross/$1.cmake" -DLANEWISE_CROSS_TOOLS="$2" ${4+"-DLANEWISE_PROGRAMS=$4"} \
         -DLANEWISE_TOOLS:PATH="$tools" -DLANEWISE_HOST_COMPILER="$build/bin/lanewise-cc" \
         -DCMAKE_CXX_COMPILER_LAUNCHER="$tools/bin/ccache" >/dev/null
     ninja -C "$3" -j "$jobs" >&2

@@ -1,6 +1,6 @@
 find_package(Python3 3.11 REQUIRED COMPONENTS Interpreter)
 
-foreach(name cross container)
+foreach(name container cross hosts wgpu_release workflow)
     add_test(NAME platforms_${name} COMMAND Python3::Interpreter -B -m unittest --verbose ${name}_test
         WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
     set_tests_properties(platforms_${name} PROPERTIES
