@@ -1,6 +1,7 @@
 """Times what Python adds: a launch beside CuPy's, a product and generation beside C++, and the import."""
 
 import argparse
+import itertools
 import statistics
 import subprocess
 import sys
@@ -41,9 +42,11 @@ def time_launches() -> None:
 
     kernel, peer = lw.Kernel(AXPY, "axpy"), cupy.RawKernel(CUDA_AXPY, "axpy")
     peer_arguments = (numpy.float32(2), *(cupy.zeros(256, "float32") for _ in range(3)))
-    calls = {
+    tensors = itertools.cycle([(256, 2.0, *(torch.zeros(256, device="cuda") for _ in range(3))) for _ in range(200)])
+    calls: dict[str, Callable[[], object]] = {
         "on our arrays": partial(kernel, 256, 2.0, *(lw.zeros(256) for _ in range(3))),
         "on PyTorch's tensors": partial(kernel, 256, 2.0, *(torch.zeros(256, device="cuda") for _ in range(3))),
+        "on other tensors each time": lambda: kernel(*next(tensors)),
         "by CuPy's RawKernel": partial(peer, (1,), (256,), peer_arguments),
     }
     samples: dict[str, list[float]] = {name: [] for name in calls}

@@ -24,6 +24,7 @@ struct ArrayView : Layout {
 
     ArrayView(std::shared_ptr<Storage> memory, Layout layout);
     ArrayView(const ArrayView&) = default;
+    ArrayView(ArrayView&&) noexcept = default;
     ArrayView& operator=(const ArrayView&) = delete;
     ~ArrayView();
 

@@ -2,6 +2,8 @@
 
 #include <lanewise/raw/cuda.hpp>
 
+#include "native/loans.hpp"
+
 #include <algorithm>
 #include <atomic>
 #include <deque>
@@ -116,6 +118,7 @@ void wait(const Event& event) {
         }
         return true;
     });
+    close_loans();
     const Result<void> outcome = event.wait();
     release_borrowed();
     must(outcome);

@@ -44,6 +44,10 @@ struct Versioned {
     Tensor tensor;
 };
 
+inline constexpr auto give_back = [](auto* managed) {
+    if (managed->deleter != nullptr) managed->deleter(managed);
+};
+
 /// What a type's `__dlpack_c_exchange_api__` holds. Each function gives 0, or sets a Python exception.
 struct Exchange {
     static constexpr const char* name = "dlpack_exchange_api";

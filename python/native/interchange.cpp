@@ -3,7 +3,7 @@
 #include <lanewise/raw/cuda.hpp>
 
 #include "native/arrays.hpp"
-#include "native/dlpack.hpp"
+#include "native/loans.hpp"
 #include "runtime/allocation.hpp"
 #include "runtime/cuda/fence.hpp"
 #include "runtime/cuda/raw/device_context.hpp"
@@ -54,9 +54,26 @@ Result<Bytes> adopt_memory(const Device& device, std::byte* first, std::size_t s
     return detail::Buffers::over<std::byte>(detail::OwnedRegion({allocation.get(), 0, size}));
 }
 
-constexpr auto give_back = [](auto* managed) {
-    if (managed->deleter != nullptr) managed->deleter(managed);
+/// Where a tensor's elements lie. The layout's offset counts from `start`.
+struct Footprint {
+    Layout layout;
+    std::uintptr_t start;
+    std::size_t bytes;
 };
+
+Footprint footprint_of(const dlpack::Tensor& tensor) {
+    Layout layout{type_of(tensor.type), Sizes(tensor.shape, tensor.shape + std::max(tensor.rank, 0))};
+    layout.strides = tensor.strides != nullptr ? Sizes(tensor.strides, tensor.strides + layout.shape.size())
+                                               : packed_strides(layout.shape);
+    check_layout(layout);
+    const auto [first, end] = layout.bounds();
+    layout.offset = -first;
+    const auto item = static_cast<std::int64_t>(size_of(layout.type));
+    const std::uintptr_t start = reinterpret_cast<std::uintptr_t>(tensor.data) + tensor.byte_offset + first * item;
+    if (start % item != 0)
+        refuse("StrideError", text("the array does not start at a multiple of its elements' {} bytes", item));
+    return {std::move(layout), start, static_cast<std::size_t>((end - first) * item)};
+}
 
 /// After a refusal, the tensor is still the caller's.
 template <class Managed>
@@ -74,20 +91,9 @@ ArrayView take_over(Managed* managed, const SharedQueue& queue) {
     if (!(is_host(device) ? is_on_host : is_on_cuda && device.info().kind == DeviceKind::cuda))
         refuse("DeviceError", text("{} cannot share this array's memory; copy it with `asarray`", device.info().name));
 
-    const Sizes shape(tensor.shape, tensor.shape + std::max(tensor.rank, 0));
-    Layout layout{
-        type_of(tensor.type), shape,
-        tensor.strides != nullptr ? Sizes(tensor.strides, tensor.strides + shape.size()) : packed_strides(shape)};
-    check_layout(layout);
-    const auto [first, end] = layout.bounds();
-    layout.offset = -first;
-    const auto item = static_cast<std::int64_t>(size_of(layout.type));
-    const std::uintptr_t start = reinterpret_cast<std::uintptr_t>(tensor.data) + tensor.byte_offset + first * item;
-    if (start % item != 0)
-        refuse("StrideError", text("the array does not start at a multiple of its elements' {} bytes", item));
-
-    const auto release = deferred([managed] { give_back(managed); });
-    Bytes bytes = must(adopt_memory(device, reinterpret_cast<std::byte*>(start), (end - first) * item, release));
+    auto [layout, start, size] = footprint_of(tensor);
+    const auto release = deferred([managed] { dlpack::give_back(managed); });
+    Bytes bytes = must(adopt_memory(device, reinterpret_cast<std::byte*>(start), size, release));
     return {std::make_shared<Storage>(device, std::move(bytes), queue, is_read_only, is_on_host), std::move(layout)};
 }
 
@@ -98,22 +104,34 @@ ArrayView borrow_from(nb::handle capsule, const SharedQueue& queue) {
     return array;
 }
 
-/// Null if the object has no such attribute.
-nb::object attribute(nb::handle object, nb::handle name) { return nb::getattr(object, name, nb::handle()); }
+/// What a type of array offers a launch.
+struct Lender {
+    const dlpack::Exchange* exchange = nullptr;
+    nb::handle is_negated;  ///< PyTorch may keep a negation as a flag, which DLPack drops.
+};
 
-const dlpack::Exchange* exchange_of(nb::handle array) {
-    static const nb::handle name = PyUnicode_InternFromString("__dlpack_c_exchange_api__");
-    const nb::object capsule = attribute(array.type(), name);
-    if (!PyCapsule_IsValid(capsule.ptr(), dlpack::Exchange::name)) return nullptr;
+const Lender& lender_of(nb::handle array) {
+    // The last type is remembered, and held so that no other gets its address.
+    static nb::handle known;
+    static Lender lender;
+    if (array.type().is(known)) return lender;
+    std::exchange(known, array.type().inc_ref()).dec_ref();
+    std::exchange(lender, {}).is_negated.dec_ref();
+    lender.is_negated = nb::getattr(known, "is_neg", nb::handle()).release();
+    const nb::object capsule = nb::getattr(known, "__dlpack_c_exchange_api__", nb::handle());
+    if (!PyCapsule_IsValid(capsule.ptr(), dlpack::Exchange::name)) return lender;
     const auto* table = static_cast<dlpack::Exchange*>(PyCapsule_GetPointer(capsule.ptr(), dlpack::Exchange::name));
-    return table->major == 1 ? table : nullptr;
+    if (table->major == 1) lender.exchange = table;
+    return lender;
 }
 
-/// PyTorch may keep a negation or a conjugation as a flag, which DLPack drops.
-bool may_differ_from_its_memory(nb::handle array, const dlpack::Tensor& tensor) {
-    static const nb::handle name = PyUnicode_InternFromString("is_neg");
-    const nb::object is_negated = attribute(array, name);
-    return tensor.type.code == dlpack::complex_code || (is_negated && is_negated().is(Py_True));
+/// Others take the long way, which checks more. A complex one may have a conjugation as a flag.
+bool is_plain_cuda_tensor(const dlpack::Versioned& lent) {
+    const dlpack::Tensor& tensor = lent.tensor;
+    const auto address = reinterpret_cast<std::uintptr_t>(tensor.data);
+    return lent.major == 1 && lent.flags == 0 && tensor.device_type == dlpack::cuda &&
+           tensor.type.code != dlpack::complex_code && address >= std::uintptr_t{1} << 32 &&
+           address < std::uintptr_t{1} << 47;
 }
 
 /// The producer has put its work before that of `queue`.
@@ -189,21 +207,21 @@ nb::object lend(const ArrayView& array, std::optional<std::uintptr_t> consumer, 
 }  // namespace
 
 std::optional<ArrayView> borrow_for_launch(nb::handle array, SharedQueue& queue) {
-    const dlpack::Exchange* exchange = exchange_of(array);
+    const auto [exchange, is_negated] = lender_of(array);
+    if (exchange == nullptr || (is_negated && is_negated(array).is(Py_True))) return std::nullopt;
     dlpack::Versioned* lent = nullptr;
-    if (exchange == nullptr || exchange->lend(array.ptr(), &lent) != 0) return PyErr_Clear(), std::nullopt;
-    std::unique_ptr<dlpack::Versioned, decltype(give_back)> managed(lent);
+    if (exchange->lend(array.ptr(), &lent) != 0) return PyErr_Clear(), std::nullopt;
+    std::unique_ptr<dlpack::Versioned, decltype(dlpack::give_back)> managed(lent);
     const dlpack::Tensor& tensor = lent->tensor;
     void* handle = nullptr;
-    if (lent->major != 1 || tensor.device_type != dlpack::cuda || may_differ_from_its_memory(array, tensor) ||
-        exchange->current_stream(tensor.device_type, tensor.device_id, &handle) != 0)
+    if (!is_plain_cuda_tensor(*lent) || exchange->current_stream(tensor.device_type, tensor.device_id, &handle) != 0)
         return PyErr_Clear(), std::nullopt;
-    const SharedQueue theirs = adopted_queue(tensor.device_id, reinterpret_cast<std::uintptr_t>(handle));
+    SharedQueue theirs = adopted_queue(tensor.device_id, reinterpret_cast<std::uintptr_t>(handle));
     if (!theirs || (queue && queue != theirs)) return std::nullopt;
-    queue = theirs;
-    std::optional<ArrayView> borrowed = take_over(lent, queue);
-    std::ignore = managed.release();
-    return borrowed;
+    queue = std::move(theirs);
+    auto [layout, start, size] = footprint_of(tensor);
+    layout.offset += static_cast<std::int64_t>(start / size_of(layout.type));
+    return std::optional<ArrayView>(std::in_place, hold_loan(queue, managed.release(), start, size), std::move(layout));
 }
 
 void bind_interchange(nb::module_& module) {

@@ -1,6 +1,6 @@
 // Launches a C++ kernel that was compiled into a library of its own, by its table of parameters.
 
-#include "native/arrays.hpp"
+#include "native/loans.hpp"
 #include "runtime/internals.hpp"
 
 #include <dlfcn.h>
@@ -47,6 +47,14 @@ public:
         views_.reserve(kernel.parameter_count);
     }
 
+    Call(const Call&) = delete;
+    Call& operator=(const Call&) = delete;
+    ~Call() {
+        if (borrowed_.empty()) return;
+        borrowed_.clear();
+        close_loans_if_full();
+    }
+
     /// False for another library's array that Python must borrow.
     bool add(nb::handle argument) {
         const DescribedParameter& parameter = kernel_.parameters[position_++];
@@ -56,10 +64,10 @@ public:
                 refuse("DTypeError", text("{} is an array, where a single value is needed", subject()));
             add_array(parameter, *array);
         } else if (parameter.is_array) {
-            const std::optional<ArrayView> borrowed = borrow_for_launch(argument, queue_);
+            std::optional<ArrayView> borrowed = borrow_for_launch(argument, queue_);
             if (!borrowed) return false;
             borrowed_.reserve(kernel_.parameter_count);
-            add_array(parameter, borrowed_.emplace_back(*borrowed));
+            add_array(parameter, borrowed_.emplace_back(std::move(*borrowed)));
         } else {
             add_value(parameter, argument);
         }

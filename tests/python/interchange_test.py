@@ -108,6 +108,24 @@ class InterchangeTest(Test):
             self.assertEqual(torch.cuda.memory_allocated(), held - (1 << 14))
 
     @needs_cuda
+    def test_tensors_go_back_with_no_wait_of_ours(self):
+        add = kernel("add_slowly")
+        before = torch.cuda.memory_allocated()
+        for _ in range(300):
+            add(64, 0, torch.zeros(1 << 20, device="cuda"))
+            torch.cuda.synchronize()
+        self.assertLessEqual(torch.cuda.memory_allocated() - before, 2 * 64 << 20)
+
+    @needs_cuda
+    def test_overlapping_tensors_are_refused_and_neighbours_are_not(self):
+        convert, tensor = kernel("convert"), torch.arange(8.0, device="cuda")
+        for _ in range(2):
+            convert(4, tensor[:4], tensor[4:])
+            self.assertEqual(tensor.tolist(), [0, 1, 2, 3, 1, 2, 3, 4])
+            with self.assertRaisesRegex(lw.InvalidArgumentError, "overlap"):
+                convert(4, tensor[:4], tensor[3:7])
+
+    @needs_cuda
     def test_each_side_waits_for_the_other(self):
         add = kernel("add_slowly")
         for _ in range(2):
