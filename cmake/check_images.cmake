@@ -2,4 +2,6 @@
 if(NOT LANEWISE_TARGETS)
     set(LANEWISE_TARGETS default)
 endif()
-list(APPEND LANEWISE_TARGETS check)
+if(NOT EMSCRIPTEN)
+    list(APPEND LANEWISE_TARGETS check)
+endif()

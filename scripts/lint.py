@@ -9,7 +9,7 @@ from pathlib import Path
 import clang_tidy
 
 ROOT = Path(__file__).resolve().parent.parent
-SOURCE_FOLDERS = ("bench", "examples", "include", "python", "scripts", "src", "tests")
+SOURCE_FOLDERS = ("bench", "examples", "include", "python", "scripts", "src", "tests", "web")
 
 
 def files_under(paths: list[Path]) -> list[Path]:

@@ -19,9 +19,37 @@ web_tools() {
     echo "$folder"
 }
 
-task_web() {
+# configure_web PROGRAMS BLOCKING_PROGRAMS, which are CMake lists of source files.
+configure_web() {
     local libraries
     libraries=$(web_tools)
+    cmake --fresh -S "$root" -B "$build/cross/web" -G Ninja --log-level=WARNING -DCMAKE_BUILD_TYPE=Release \
+        --toolchain "$root/cmake/cross/web.cmake" -DLANEWISE_CROSS_TOOLS="$libraries" -DLANEWISE_SITE="$build/web" \
+        -DLANEWISE_PROGRAMS="$1" -DLANEWISE_BLOCKING_PROGRAMS="$2" -DLANEWISE_TOOLS:PATH="$tools" \
+        -DLANEWISE_HOST_COMPILER="$build/bin/lanewise-cc" -DCMAKE_CXX_COMPILER_LAUNCHER="$tools/bin/ccache" >/dev/null
+}
+
+task_web() {
+    local port='' list=0 lists=('' '') target=site folder=$build/web
+    while (($# > 0)); do
+        case $1 in
+            --serve)
+                port=8000
+                if [[ ${2:-} =~ ^[0-9]+$ ]]; then port=$2 && shift; fi
+                ;;
+            --blocking) list=1 ;;
+            -*) bad_usage "web has no flag '$1'" ;;
+            *)
+                [[ -f $1 ]] || bad_usage "there is no file '$1'"
+                lists[list]+="$(realpath -- "$1");"
+                target=programs folder=$build/cross/web/bin
+                ;;
+        esac
+        shift
+    done
     build_targets lanewise-cc
-    build_for web "$libraries" "$build/cross/web" ""
+    configure_web "${lists[0]%;}" "${lists[1]%;}"
+    ninja -C "$build/cross/web" -j "$jobs" "$target" >&2
+    echo "$folder"
+    [[ -z $port ]] || exec python -u -m http.server --bind 127.0.0.1 --directory "$folder" "$port"
 }

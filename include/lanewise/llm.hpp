@@ -4,6 +4,7 @@
 #include <lanewise/device.hpp>
 #include <lanewise/llm/options.hpp>
 #include <lanewise/result.hpp>
+#include <lanewise/task.hpp>
 
 #include <chrono>
 #include <cstdint>
@@ -35,7 +36,9 @@ public:
 
     /// Waits for the next piece. Gives nothing once the text has ended; an error comes after the pieces before it.
     [[nodiscard]] Result<std::optional<Piece>> next();
-    /// Whether `next` would return at once, after waiting up to `patience` for that.
+    /// The same, for `co_await`. The coroutine goes on as after Buffer::read_async.
+    Task<Result<std::optional<Piece>>> next_async();
+    /// Whether `next` would return at once, after waiting up to `patience` for that. A browser does not wait.
     [[nodiscard]] bool is_ready(std::chrono::milliseconds patience = {}) const;
     /// Any thread may call it. `next` gives no more pieces.
     void cancel();

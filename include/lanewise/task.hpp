@@ -43,4 +43,10 @@ private:
     std::coroutine_handle<promise_type> coroutine_;
 };
 
+/// Starts `task` on this thread, and returns when it first suspends. It frees itself as it ends, and an exception
+/// that leaves it ends the program. This is how a browser's `main` and event handlers start one.
+inline void spawn(Task<void> task) {
+    [](Task<void> owned) -> detail::Detached { co_await owned; }(std::move(task));
+}
+
 }  // namespace lanewise

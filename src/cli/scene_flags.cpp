@@ -1,5 +1,6 @@
 #include "cli/scene_flags.hpp"
 
+#include "formats/decimal.hpp"
 #include "gfx/srgb.hpp"
 #include "message/message.hpp"
 
@@ -17,8 +18,18 @@ namespace {
 template <class T>
 std::optional<T> number_in(std::string_view word, auto... base) {
     T number{};
-    const auto [end, error] = std::from_chars(word.begin(), word.end(), number, base...);
-    return error == std::errc() && end == word.end() ? std::optional(number) : std::nullopt;
+    const char* last = word.data() + word.size();
+    const auto [end, error] = [&] {
+        if constexpr (std::integral<T>) {
+            return std::from_chars(word.data(), last, number, base...);
+        } else {
+            double wide = 0;
+            const std::from_chars_result read = formats::read_decimal(word, wide);
+            number = static_cast<T>(wide);
+            return read;
+        }
+    }();
+    return error == std::errc() && end == last ? std::optional(number) : std::nullopt;
 }
 
 template <class T>

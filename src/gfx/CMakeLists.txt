@@ -15,6 +15,9 @@ add_custom_command(OUTPUT shaders.cpp DEPENDS ${shaders} embed_shaders.cmake VER
 
 # As in the runtime, each folder is compiled as one file.
 file(GLOB sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.cpp pbr/*.cpp webgpu/*.cpp)
+if(EMSCRIPTEN)
+    list(TRANSFORM sources REPLACE "^webgpu/native_window" "browser/canvas_window")
+endif()
 foreach(source IN LISTS sources)
     cmake_path(GET source PARENT_PATH folder)
     set_source_files_properties(${source} PROPERTIES UNITY_GROUP gfx_${folder})

@@ -1,8 +1,16 @@
 find_package(Threads REQUIRED)
-find_path(LANEWISE_WGPU_INCLUDE wgpu.h REQUIRED)
+set(LANEWISE_WGPU_ARCHIVE "" CACHE FILEPATH "A static wgpu-native to link, where none can be loaded at run time")
+
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.cpp)
+if(EMSCRIPTEN)
+    list(FILTER sources EXCLUDE REGEX "^(check|cpu|cuda|host/system)/|^webgpu/(exit|library|native|survey|vulkan)\\.")
+    list(APPEND sources cpu/memory.cpp)
+else()
+    list(FILTER sources EXCLUDE REGEX "^browser/")
+    find_path(LANEWISE_WGPU_INCLUDE wgpu.h REQUIRED)
+endif()
 
 # Each folder is compiled as one file.
-file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.cpp)
 foreach(source IN LISTS sources)
     cmake_path(GET source PARENT_PATH folder)
     string(MAKE_C_IDENTIFIER "runtime_${folder}" group)
@@ -22,6 +30,19 @@ target_link_libraries(lanewise_core_files PRIVATE lanewise_message)
 foreach(target lanewise_core lanewise_core_files)
     target_include_directories(${target} SYSTEM PRIVATE ${LANEWISE_WGPU_INCLUDE})
 endforeach()
+
+if(EMSCRIPTEN OR LANEWISE_WGPU_ARCHIVE)
+    target_compile_definitions(lanewise_core PUBLIC LANEWISE_LINKS_WGPU)
+    target_compile_definitions(lanewise_core_files PRIVATE LANEWISE_LINKS_WGPU)
+    target_link_libraries(lanewise_core PUBLIC ${LANEWISE_WGPU_ARCHIVE})
+endif()
+if(EMSCRIPTEN)
+    set(library ${CMAKE_CURRENT_SOURCE_DIR}/browser/library.js)
+    # A coroutine that awaits in a loop needs tail calls, or its stack grows.
+    target_compile_options(lanewise_core PUBLIC -mtail-call)
+    target_link_options(lanewise_core PUBLIC -sUSE_WEBGPU -Wno-deprecated --js-library=${library})
+    set_property(TARGET lanewise_core PROPERTY INTERFACE_LINK_DEPENDS ${library})
+endif()
 
 # For programs that include <lanewise/raw/webgpu.hpp>. Any other finds wgpu-native at run time, and only if it needs it.
 if(CMAKE_CROSSCOMPILING)

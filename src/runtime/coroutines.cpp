@@ -1,17 +1,20 @@
 // Suspends and resumes coroutines. A suspended wait has a thread of its own, which then runs the coroutine:
-// that is no thread that the device needs, so the coroutine is free to block.
+// that is no thread that the device needs, so the coroutine is free to block. In a browser the event loop runs it.
 
 #include <lanewise/detail/awaitable.hpp>
 #include <lanewise/detail/task_promise.hpp>
 
 #include "runtime/allocation.hpp"
 #include "runtime/event_state.hpp"
+#include "runtime/host/event_loop.hpp"
 #include "runtime/host/parallel_copy.hpp"
 #include "runtime/host/spare_threads.hpp"
 #include "runtime/pending_wait.hpp"
 
 #include <algorithm>
 #include <condition_variable>
+#include <cstdio>
+#include <cstdlib>
 #include <mutex>
 #include <tuple>
 
@@ -21,11 +24,20 @@ AwaitableWait::~AwaitableWait() {
     if (pending_ && *pending_) (*pending_)->abandoned = true;
 }
 
-bool AwaitableWait::await_ready() const {
-    return !pending_ || std::ranges::all_of((*pending_)->events, [](const auto& event) { return event->done(); });
+bool PendingWait::is_done() const {
+    return std::ranges::all_of(events, [](const auto& event) { return event->done(); });
 }
 
+bool AwaitableWait::await_ready() const { return !pending_ || (*pending_)->is_done(); }
+
 bool AwaitableWait::await_suspend(std::coroutine_handle<> coroutine) const {
+    if constexpr (host::is_browser) {
+        host::page::when([pending = *pending_] { return pending->is_done(); },
+                         [pending = *pending_, coroutine] {
+                             if (!pending->abandoned) coroutine.resume();
+                         });
+        return true;
+    }
     // With no thread to be had, the coroutine carries on here and `finish` blocks.
     return host::run_on_spare_thread([pending = *pending_, coroutine]() mutable {
         // `finish` meets any error again, and returns it.
@@ -58,6 +70,13 @@ void run_task(std::coroutine_handle<> task, TaskLatch*& latch) {
     TaskLatch own;
     latch = &own;
     task.resume();
+    if constexpr (host::is_browser) {
+        // A task's value may be of any type, so there is no error to give.
+        if (const Result<void> ended = host::page::block_until([&] { return own.open; }); !ended) {
+            std::fputs("lanewise: a browser cannot block in Task::get; use co_await, or spawn\n", stderr);
+            std::abort();
+        }
+    }
     std::unique_lock lock(own.mutex);
     own.opened.wait(lock, [&] { return own.open; });
     latch = nullptr;

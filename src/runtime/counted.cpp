@@ -20,7 +20,10 @@ template <class T>
 void release(T* object) noexcept {
     if (!object->drop_reference()) return;
     std::unique_ptr<T> last(object);
-    if constexpr (std::is_same_v<T, StreamState>) forget_stream(*object);
+    if constexpr (std::is_same_v<T, StreamState>) {
+        forget_stream(*object);
+        StreamState::end(std::move(last));
+    }
     if constexpr (std::is_same_v<T, Allocation>) {
         note_foreign_writes(*object);
         object->end_handover();

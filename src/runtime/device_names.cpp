@@ -5,6 +5,7 @@
 #include "runtime/cpu/cpu.hpp"
 #include "runtime/cuda/cuda.hpp"
 #include "runtime/device_state.hpp"
+#include "runtime/host/system.hpp"
 #include "runtime/webgpu/webgpu.hpp"
 
 #include <algorithm>
@@ -72,7 +73,7 @@ std::string best_name() {
     for (const DeviceInfo& info : cuda::list_devices()) {
         if (info.compute_capability >= cuda::oldest_capability) return info.name;
     }
-    return webgpu::has_hardware() ? "webgpu" : "cpu";
+    return host::is_browser || webgpu::has_hardware() ? "webgpu" : "cpu";
 }
 
 }  // namespace

@@ -41,6 +41,7 @@ void DroppedAllocations::sweep() {
 }
 
 void DroppedAllocations::drain() {
+    if (!host::may_block()) return sweep();
     const std::scoped_lock freeing(freeing_);
     for (auto& allocation : take_all()) {
         for (const Allocation::Use& use : allocation->final_uses()) {

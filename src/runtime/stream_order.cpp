@@ -28,6 +28,18 @@ Result<void> StreamState::follow(StreamState& other, std::uint64_t sequence) {
     return enqueue([&](Queue& queue) { return queue.wait_for(checkpoint->fence); }, [](std::uint64_t) {});
 }
 
+host::Until StreamState::until_ended(std::uint64_t sequence) {
+    if (!host::is_browser || is_known_to_have_ended(sequence)) return {};
+    // The wait that follows meets any error again.
+    if (!checkpoints_.covering(sequence) && !add_checkpoint()) return {};
+    return host::Until([stream = Shared(this), sequence] { return stream->has_ended(sequence); });
+}
+
+host::Until StreamState::until_idle() {
+    if (!host::is_browser || !collect_log() || queue_->idle() || !add_checkpoint()) return {};
+    return host::Until([stream = Shared(this)] { return stream->queue_->idle(); });
+}
+
 Result<void> StreamState::finish_through(std::uint64_t sequence) {
     LW_TRY(device.usable());
     if (is_known_to_have_ended(sequence)) return {};

@@ -23,6 +23,15 @@ StreamState::~StreamState() {
     if (collect_log() && finish()) log.print_arrived();
 }
 
+void StreamState::end(std::unique_ptr<StreamState> stream) {
+    if constexpr (host::is_browser) {
+        // The fence submits the work.
+        if (!stream->collect_log() || stream->queue_->idle() || !stream->queue_->fence()) return;
+        StreamState* const ending = stream.release();
+        host::page::when([ending] { return ending->queue_->idle(); }, [ending] { delete ending; });
+    }
+}
+
 Result<void> StreamState::ready_for(std::string_view operation) {
     LW_TRY(device.usable());
     if (recorder() == nullptr) return {};

@@ -6,6 +6,7 @@
 #include "runtime/checkpoints.hpp"
 #include "runtime/counted.hpp"
 #include "runtime/device_state.hpp"
+#include "runtime/host/event_loop.hpp"
 #include "runtime/print/log.hpp"
 #include "runtime/stream_memory.hpp"
 
@@ -30,6 +31,8 @@ public:
     }
     /// Prints what its kernels have left in the log.
     ~StreamState();
+    /// Destroys a stream that has no reference left: in a browser, once its work has ended.
+    static void end(std::unique_ptr<StreamState> stream);
 
     /// Calls `add(Queue&)` and then, if that succeeds, `note(sequence)`, with no other work between.
     template <class Add, class Note>
@@ -73,6 +76,11 @@ public:
     /// The host waits for as much. A fault stays where it is.
     Result<void> finish_through(std::uint64_t sequence);
     [[nodiscard]] bool reaches(const StreamState& other) const { return queue_->reaches(*other.queue_); }
+
+    /// To be awaited before `finish_through`,
+    host::Until until_ended(std::uint64_t sequence);
+    /// and before `wait`, on a stream that nobody else gives work meanwhile.
+    host::Until until_idle();
 
     Result<void> wait();
     /// A wait that also copies `from` to the host.

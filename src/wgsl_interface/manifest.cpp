@@ -23,8 +23,8 @@ std::string_view take_until(std::string_view& rest, char separator) {
 }
 
 bool read_number(std::string_view digits, std::uint32_t& number) {
-    const auto [end, error] = std::from_chars(digits.begin(), digits.end(), number);
-    return error == std::errc{} && end == digits.end();
+    const auto [end, error] = std::from_chars(digits.data(), digits.data() + digits.size(), number);
+    return error == std::errc{} && end == digits.data() + digits.size();
 }
 
 bool read_view(std::string_view words, ViewUse& view) {
@@ -52,7 +52,7 @@ bool read_line(std::string_view words, Manifest& manifest) {
 std::string_view name_of(Accessor accessor) { return accessor_names[static_cast<std::size_t>(accessor)]; }
 
 std::optional<Accessor> accessor_named(std::string_view name) {
-    const auto* const found = std::ranges::find(accessor_names, name);
+    const auto found = std::ranges::find(accessor_names, name);
     if (found == accessor_names.end()) return std::nullopt;
     return static_cast<Accessor>(found - accessor_names.begin());
 }

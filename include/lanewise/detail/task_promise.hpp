@@ -55,4 +55,15 @@ struct TaskPromise<void> : TaskPromiseBase {
     void take() const { rethrow(); }
 };
 
+/// A coroutine that starts at once, and that nobody owns.
+struct Detached {
+    struct promise_type {
+        Detached get_return_object() noexcept { return {}; }
+        std::suspend_never initial_suspend() noexcept { return {}; }
+        std::suspend_never final_suspend() noexcept { return {}; }
+        void return_void() noexcept {}
+        void unhandled_exception() noexcept { std::terminate(); }
+    };
+};
+
 }  // namespace lanewise::detail

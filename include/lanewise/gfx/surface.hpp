@@ -7,6 +7,7 @@
 
 #include <cstdint>
 #include <memory>
+#include <string>
 #include <variant>
 
 namespace lanewise::gfx {
@@ -39,8 +40,14 @@ struct AndroidWindow {
     void* window = nullptr;  ///< An `ANativeWindow*`.
 };
 
+/// In a browser.
+struct HtmlCanvas {
+    std::string selector;  ///< In CSS, such as "#view".
+};
+
 /// What its pointers point at must outlive the surface.
-using NativeWindow = std::variant<XlibWindow, XcbWindow, WaylandSurface, Win32Window, MetalLayer, AndroidWindow>;
+using NativeWindow =
+    std::variant<XlibWindow, XcbWindow, WaylandSurface, Win32Window, MetalLayer, AndroidWindow, HtmlCanvas>;
 
 struct SurfaceOptions {
     /// Of the frames: any that holds colour, whatever the display has. An `_srgb` one, or one of floats, holds linear

@@ -11,8 +11,12 @@
 #include <lanewise/stream.hpp>
 #include <lanewise/wgsl.hpp>
 
+#if defined(__EMSCRIPTEN__)
+#include <webgpu/webgpu.h>
+#else
 #include <webgpu.h>
 #include <wgpu.h>
+#endif
 
 #include <cstdint>
 

@@ -28,7 +28,7 @@ struct EntryMaker {
         entry.offset = region.offset;
         // A binding is of whole words, and a buffer has padding for its last.
         const bool reaches_end = region.offset + region.bytes == region.allocation->bytes;
-        entry.size = reaches_end ? webgpu::round_up(region.bytes, 4) : region.bytes;
+        entry.size = reaches_end ? host::round_up(region.bytes, 4) : region.bytes;
         buffers.push_back(memory);
         return {};
     }
@@ -45,7 +45,7 @@ struct EntryMaker {
 
     /// The value gets a buffer that nothing else uses, so it may be written ahead of the queued work.
     Result<void> operator()(std::vector<std::byte> value) const {
-        value.resize(webgpu::round_up(value.size(), 16));
+        value.resize(host::round_up(value.size(), 16));
         const webgpu::Lock lock = context.lock();
         uniforms.push_back(
             LW_TRY(context.make_buffer(WGPUBufferUsage_Uniform | WGPUBufferUsage_CopyDst, value.size())));

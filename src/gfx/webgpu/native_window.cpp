@@ -3,8 +3,6 @@
 #include "message/message.hpp"
 
 #include <algorithm>
-#include <map>
-#include <mutex>
 
 namespace lanewise::gfx {
 namespace {
@@ -65,20 +63,15 @@ WindowFacts<WGPUSurfaceSourceAndroidNativeWindow> window_facts(const AndroidWind
     return {"Android", "VK_KHR_android_surface", handle.window, number_of(handle.window), source};
 }
 
-Result<std::shared_ptr<void>> take_claim(const void* connection, std::uint64_t window) {
-    static std::mutex mutex;
-    static auto& claims = *new std::map<std::pair<const void*, std::uint64_t>, std::weak_ptr<void>>;
-    const std::scoped_lock lock(mutex);
-    std::erase_if(claims, [](const auto& entry) { return entry.second.expired(); });
-    std::shared_ptr<void> claim = std::make_shared<bool>();
-    if (claims.try_emplace({connection, window}, claim).second) return claim;
-    return failure(ErrorKind::invalid_argument, "surface: the window already has one; drop that first");
-}
+/// Never reached: `claim` refuses it.
+WindowFacts<WGPUSurfaceSourceMetalLayer> window_facts(const HtmlCanvas& /*handle*/) { return {}; }
 
 }  // namespace
 
 Result<ClaimedWindow> ClaimedWindow::claim(const webgpu::Adapter& adapter, const NativeWindow& window) {
-    const auto take = [&](const auto& handle) -> Result<std::shared_ptr<void>> {
+    if (std::holds_alternative<HtmlCanvas>(window))
+        return failure(ErrorKind::unsupported, "surface: only a browser draws into an HtmlCanvas");
+    const auto check_and_take = [&](const auto& handle) -> Result<ClaimedWindow> {
         const auto facts = window_facts(handle);
         if (facts.connection == nullptr || facts.window == 0) {
             return failure(ErrorKind::invalid_argument, "surface: a part of the {} handle is null", facts.system);
@@ -87,12 +80,9 @@ Result<ClaimedWindow> ClaimedWindow::claim(const webgpu::Adapter& adapter, const
             return failure(ErrorKind::unsupported, "surface: no driver here draws into {} windows, for want of {}",
                            facts.system, facts.vulkan_extension);
         }
-        return take_claim(facts.connection, facts.window);
+        return take(window, facts.connection, facts.window);
     };
-    ClaimedWindow claimed;
-    claimed.window_ = window;
-    claimed.claim_ = LW_TRY(std::visit(take, window));
-    return claimed;
+    return std::visit(check_and_take, window);
 }
 
 webgpu::Owned<WGPUSurface> ClaimedWindow::create_surface(const webgpu::Adapter& adapter) const {

@@ -19,6 +19,9 @@ public:
     [[nodiscard]] webgpu::Owned<WGPUSurface> create_surface(const webgpu::Adapter& adapter) const;
 
 private:
+    /// The last two tell the window from every other.
+    static Result<ClaimedWindow> take(const NativeWindow& window, const void* connection, std::uint64_t number);
+
     NativeWindow window_;
     std::shared_ptr<void> claim_;
 };

@@ -13,10 +13,7 @@
 namespace lanewise::gfx {
 namespace {
 
-/// Empty is absent.
-WGPUStringView optional_string(const std::string& string) {
-    return string.empty() ? WGPUStringView{nullptr, WGPU_STRLEN} : WGPUStringView{string.data(), string.size()};
-}
+using webgpu::optional_string;
 
 /// WebGPU's descriptions point at arrays. These two own them, so they are built in place.
 class VertexBuffers {
@@ -34,8 +31,11 @@ public:
                 offset += bytes_of(attribute.format);
                 end = std::max(end, offset);
             }
-            layouts.push_back({layout.per_instance ? WGPUVertexStepMode_Instance : WGPUVertexStepMode_Vertex,
-                               layout.stride.value_or(end), attributes.size(), attributes.data()});
+            WGPUVertexBufferLayout& buffer = layouts.emplace_back();
+            buffer.stepMode = layout.per_instance ? WGPUVertexStepMode_Instance : WGPUVertexStepMode_Vertex;
+            buffer.arrayStride = layout.stride.value_or(end);
+            buffer.attributeCount = attributes.size();
+            buffer.attributes = attributes.data();
         }
     }
 
@@ -53,7 +53,7 @@ public:
             if (output.blend) blend = {component(output.blend->colour), component(output.blend->alpha)};
             targets.push_back({.format = native(output.format),
                                .blend = output.blend ? &blend : nullptr,
-                               .writeMask = output.channels & WGPUColorWriteMask_All});
+                               .writeMask = std::uint32_t{output.channels} & WGPUColorWriteMask_All});
         }
     }
 
@@ -121,7 +121,7 @@ Result<Pipeline> Pipeline::compile(const Device& device, std::string_view source
     webgpu::WgslSource wgsl{source, options.name, {options.vertex_entry, options.fragment_entry}};
     std::vector<WGPUConstantEntry> constants;
     for (const auto& [name, value] : options.constants) {
-        constants.push_back({.key = {name.data(), name.size()}, .value = value});
+        constants.push_back({.key = optional_string(name), .value = value});
         wgsl.identifiers.emplace_back(name);
     }
     const VertexBuffers buffers(options.vertices);

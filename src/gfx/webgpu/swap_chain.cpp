@@ -56,14 +56,14 @@ Result<SwapChain::Abilities> SwapChain::abilities() const {
 Result<void> SwapChain::configure(const Settings& settings) {
     // Asked each time, since it is how a window that has gone is noticed.
     const Abilities offered = LW_TRY(abilities());
-    const WGPUSurfaceConfiguration configuration{
+    WGPUSurfaceConfiguration configuration{
         .device = context_.device(),
         .format = native(offered.format),
         .usage = WGPUTextureUsage_RenderAttachment,
         .width = settings.width,
         .height = settings.height,
-        .alphaMode = WGPUCompositeAlphaMode_Auto,
         .presentMode = settings.vsync ? WGPUPresentMode_Fifo : offered.unsynchronised};
+    configuration.alphaMode = WGPUCompositeAlphaMode_Auto;
     webgpu::api().SurfaceConfigure(surface_.get(), &configuration);
     configured_ = settings;
     format_ = offered.format;
@@ -111,7 +111,7 @@ Result<bool> SwapChain::show(const Settings& settings, const Painter& paint) {
         configured_.reset();
         return std::unexpected(painted.error());
     }
-    if (submitted && webgpu::api().SurfacePresent(surface_.get()) == WGPUStatus_Success) return true;
+    if (submitted && webgpu::present(surface_.get())) return true;
     std::ignore = image.release();
     return context_.lose("a frame could not be shown");
 }

@@ -70,7 +70,7 @@ Result<Texture> Texture::create(const Device& device, const TextureOptions& opti
     detail::DeviceState& state = detail::Internals::of(device);
     const webgpu::Gpu* gpu = LW_TRY(detail::gpu_for(state, "texture"));
     const TextureOptions info = LW_TRY(completed(options, gpu->context.adapter.limits));
-    const WGPUTextureUsage copies = info.samples == 1 ? WGPUTextureUsage_CopySrc | WGPUTextureUsage_CopyDst : 0;
+    const std::uint32_t copies = info.samples == 1 ? WGPUTextureUsage_CopySrc | WGPUTextureUsage_CopyDst : 0;
     const WGPUTextureDescriptor descriptor{
         .usage = WGPUTextureUsage_TextureBinding | WGPUTextureUsage_RenderAttachment | copies,
         .dimension = WGPUTextureDimension_2D,

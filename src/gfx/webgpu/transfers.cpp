@@ -55,8 +55,10 @@ Result<void> queue_copy(detail::StreamState& stream, const detail::TextureState&
         const WGPUExtent3D extent{info.width, at_once ? info.height : 1, at_once ? info.layers : 1};
         const auto stride = static_cast<std::uint32_t>(at_once ? rows.stride : WGPU_COPY_STRIDE_UNDEFINED);
         for (std::size_t row = 0; row < (at_once ? 1 : rows.count); ++row) {
-            const WGPUTexelCopyBufferInfo buffer{{region.offset + row * rows.stride, stride, extent.height},
-                                                 buffer_of(region)};
+            const WGPUTexelCopyBufferInfo buffer{.layout = {.offset = region.offset + row * rows.stride,
+                                                            .bytesPerRow = stride,
+                                                            .rowsPerImage = extent.height},
+                                                 .buffer = buffer_of(region)};
             const WGPUTexelCopyTextureInfo place = place_of_row(texture, row);
             if (direction == Direction::to_buffer) {
                 webgpu::api().CommandEncoderCopyTextureToBuffer(encoder, &place, &buffer, &extent);
@@ -94,7 +96,8 @@ Result<void> Texture::write_bytes(const Stream& stream, std::span<const std::byt
         const auto height = static_cast<std::uint32_t>(
             std::min<std::size_t>(state.info.height - place.origin.y, webgpu::transfer_bytes / rows.bytes));
         const std::span band = bytes.subspan(row * rows.bytes, height * rows.bytes);
-        const WGPUTexelCopyBufferLayout layout{0, static_cast<std::uint32_t>(rows.bytes), height};
+        const WGPUTexelCopyBufferLayout layout{.bytesPerRow = static_cast<std::uint32_t>(rows.bytes),
+                                               .rowsPerImage = height};
         const WGPUExtent3D extent{state.info.width, height, 1};
         LW_TRY(queue_work(queue, "write", {}, [&](webgpu::Timeline& timeline) {
             return timeline.write_with(band.size(), [&] {
@@ -122,7 +125,7 @@ Result<detail::PaddedTexels> Texture::queue_read(std::size_t element_bytes) cons
                        "read: a texel of {} has {} bytes, which elements of {} do not fill", format.name,
                        format.texel_bytes, element_bytes);
     }
-    rows.stride = webgpu::round_up(rows.bytes, row_alignment);
+    rows.stride = host::round_up(rows.bytes, row_alignment);
     // The device has one queue, so a copy on the default stream follows every stream's earlier work.
     detail::StreamState& queue = *LW_TRY(stream_for(state.owner.stream(), "read"));
     Buffer<std::byte> buffer = LW_TRY(state.owner.alloc<std::byte>(rows.count * rows.stride));

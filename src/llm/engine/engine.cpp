@@ -1,6 +1,8 @@
 #include "llm/engine/engine.hpp"
 
 #include "llm/engine/kernels/attention.hpp"
+#include "runtime/internals.hpp"
+#include "runtime/stream_state.hpp"
 
 #include <algorithm>
 #include <deque>
@@ -10,6 +12,8 @@ namespace {
 
 /// The pass that the host waits for, and one behind it so that the device never idles.
 constexpr std::uint32_t passes_in_flight = 2;
+
+host::Until until_idle(const Stream& stream) { return (*detail::Internals::of(stream))->until_idle(); }
 
 Result<void> write_zeros(const Stream& stream, const BufferSlice<float>& buffer) {
     const std::vector<float> zeros(std::min<std::size_t>(buffer.size(), 1 << 20));
@@ -60,7 +64,8 @@ Result<Engine> Engine::load(const Device& device, const Checkpoint& checkpoint, 
     engine.returned_ = LW_TRY(device.alloc_pinned<std::uint32_t>(engine.space_.drawn.size()));
     engine.logits_ = LW_TRY(device.alloc_pinned<float>(checkpoint.config.vocabulary));
     engine.pages_.resize(engine.space_.pages.size());
-    LW_TRY(launcher.stream.wait());
+    // A browser tells of any error at the first pass.
+    if (host::may_block()) LW_TRY(launcher.stream.wait());
     return engine;
 }
 
@@ -109,23 +114,25 @@ Result<void> Engine::queue_lone_pass(std::uint32_t outputs, std::uint32_t positi
     return pass->replay();
 }
 
-Result<std::vector<std::uint32_t>> Engine::run(std::span<const Step> steps, std::uint32_t outputs) {
-    const PassKind kind = LW_TRY(upload(steps, outputs));
-    LW_TRY(steps.size() == 1 ? queue_lone_pass(outputs, steps.front().position)
-                             : issue_pass(launcher_, config_, weights_, space_, kind));
-    LW_TRY(launcher_.stream.copy(returned_, space_.drawn));
-    LW_TRY(launcher_.stream.wait());
+Task<Result<std::vector<std::uint32_t>>> Engine::run_async(std::span<const Step> steps, std::uint32_t outputs) {
+    const PassKind kind = LW_CO_TRY(upload(steps, outputs));
+    LW_CO_TRY(steps.size() == 1 ? queue_lone_pass(outputs, steps.front().position)
+                                : issue_pass(launcher_, config_, weights_, space_, kind));
+    LW_CO_TRY(launcher_.stream.copy(returned_, space_.drawn));
+    co_await until_idle(launcher_.stream);
+    LW_CO_TRY(launcher_.stream.wait());
     std::vector<std::uint32_t> tokens(outputs);
     for (std::uint32_t index = 0; index < outputs; ++index)
         tokens[index] = returned_.span()[drawn_index(index, steps[index].position)];
-    return tokens;
+    co_return tokens;
 }
 
-Result<std::span<float>> Engine::logits(std::uint32_t output) {
+Task<Result<std::span<float>>> Engine::logits_async(std::uint32_t output) {
     const std::size_t size = config_.vocabulary;
-    LW_TRY(launcher_.stream.copy(logits_, LW_TRY(space_.logits.slice(output * size, size))));
-    LW_TRY(launcher_.stream.wait());
-    return logits_.span();
+    LW_CO_TRY(launcher_.stream.copy(logits_, LW_CO_TRY(space_.logits.slice(output * size, size))));
+    co_await until_idle(launcher_.stream);
+    LW_CO_TRY(launcher_.stream.wait());
+    co_return logits_.span();
 }
 
 Result<Event> Engine::queue_token(std::uint32_t position) {
@@ -136,21 +143,23 @@ Result<Event> Engine::queue_token(std::uint32_t position) {
     return returns_.mark();
 }
 
-Result<void> Engine::continue_text(const Step& first, std::uint32_t count,
-                                   const std::function<bool(std::uint32_t)>& on_token) {
-    LW_TRY(upload({&first, 1}, 1));
+Task<Result<void>> Engine::continue_text_async(Step first, std::uint32_t count, OnToken on_token) {
+    LW_CO_TRY(upload({&first, 1}, 1));
     std::deque<Event> in_flight;
     const std::uint32_t end = first.position + count;
     for (std::uint32_t position = first.position, queued = position; position < end; ++position) {
         for (; queued < std::min(position + passes_in_flight, end); ++queued)
-            in_flight.push_back(LW_TRY(queue_token(queued)));
-        LW_TRY(in_flight.front().wait());
+            in_flight.push_back(LW_CO_TRY(queue_token(queued)));
+        co_await host::Until([&] { return in_flight.front().done(); });
+        LW_CO_TRY(in_flight.front().wait());
         in_flight.pop_front();
         const std::uint32_t token = returned_.span()[drawn_index(0, position)];
         if (!on_token(token) || token == no_token) break;
     }
-    LW_TRY(launcher_.stream.wait());
-    return returns_.wait();
+    co_await until_idle(launcher_.stream);
+    LW_CO_TRY(launcher_.stream.wait());
+    co_await until_idle(returns_);
+    co_return returns_.wait();
 }
 
 }  // namespace lanewise::llm

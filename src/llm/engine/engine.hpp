@@ -1,5 +1,6 @@
 #pragma once
 // A language model on a device. It runs the tokens that it is given; which, and in which pages, is its caller's choice.
+// The `_async` calls suspend only in a browser. Elsewhere they block, so that no token passes between threads.
 
 #include <lanewise/lanewise.hpp>
 
@@ -49,16 +50,23 @@ public:
     /// Runs one pass, and returns the token that follows each of the first `outputs` steps: `no_token` where a logit is
     /// not finite. Needs: each step's page is set, and each earlier position of its text is in this pass or was in an
     /// earlier one.
-    Result<std::vector<std::uint32_t>> run(std::span<const Step> steps, std::uint32_t outputs);
+    Task<Result<std::vector<std::uint32_t>>> run_async(std::span<const Step> steps, std::uint32_t outputs);
+    Result<std::vector<std::uint32_t>> run(std::span<const Step> steps, std::uint32_t outputs) {
+        return run_async(steps, outputs).get();
+    }
 
     /// The logits of an output of the last `run`. The next call overwrites them.
-    Result<std::span<float>> logits(std::uint32_t output);
+    Task<Result<std::span<float>>> logits_async(std::uint32_t output);
+    Result<std::span<float>> logits(std::uint32_t output) { return logits_async(output).get(); }
 
+    using OnToken = std::function<bool(std::uint32_t)>;
     /// Runs `first`, and then each token that is drawn, up to `count` in all. Passes each that is drawn to `on_token`,
     /// until that returns false or it is `no_token`. The device works on the next meanwhile, so the position after the
     /// last that was needed may be overwritten. Needs: the pages of `count` positions.
-    Result<void> continue_text(const Step& first, std::uint32_t count,
-                               const std::function<bool(std::uint32_t)>& on_token);
+    Task<Result<void>> continue_text_async(Step first, std::uint32_t count, OnToken on_token);
+    Result<void> continue_text(const Step& first, std::uint32_t count, OnToken on_token) {
+        return continue_text_async(first, count, std::move(on_token)).get();
+    }
 
 private:
     Engine(Launcher launcher, ModelConfig config) : launcher_(std::move(launcher)), config_(std::move(config)) {}

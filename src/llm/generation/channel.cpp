@@ -1,17 +1,24 @@
 #include "llm/generation/channel.hpp"
 
+#include "runtime/host/event_loop.hpp"
+
 namespace lanewise::llm::detail {
+
+void Channel::announce() {
+    changed_.notify_all();
+    host::note_change();
+}
 
 void Channel::send(Piece piece) {
     const std::scoped_lock lock(mutex_);
     if (!outcome_) pieces_.push_back(std::move(piece));
-    changed_.notify_all();
+    announce();
 }
 
 void Channel::close(Result<Ending> outcome) {
     const std::scoped_lock lock(mutex_);
     if (!outcome_) outcome_ = std::move(outcome);
-    changed_.notify_all();
+    announce();
 }
 
 void Channel::note_reuse(std::uint32_t tokens) {
@@ -24,9 +31,16 @@ bool Channel::is_closed() const {
     return outcome_.has_value();
 }
 
-Result<std::optional<Piece>> Channel::next() {
+Result<void> Channel::wait() const {
+    if constexpr (host::is_browser) return host::page::block_until([&] { return has_next(); });
     std::unique_lock lock(mutex_);
-    changed_.wait(lock, [&] { return outcome_ || !pieces_.empty(); });
+    changed_.wait(lock, [&] { return has_next(); });
+    return {};
+}
+
+Result<std::optional<Piece>> Channel::next() {
+    LW_TRY(wait());
+    const std::scoped_lock lock(mutex_);
     if (pieces_.empty()) {
         if (outcome_ && !*outcome_) return std::unexpected(outcome_->error());
         return std::nullopt;
@@ -39,14 +53,14 @@ Result<std::optional<Piece>> Channel::next() {
 
 bool Channel::is_ready(std::chrono::milliseconds patience) const {
     std::unique_lock lock(mutex_);
-    return changed_.wait_for(lock, patience, [&] { return outcome_ || !pieces_.empty(); });
+    return host::is_browser ? has_next() : changed_.wait_for(lock, patience, [&] { return has_next(); });
 }
 
 void Channel::cancel() {
     const std::scoped_lock lock(mutex_);
     if (!outcome_ || !pieces_.empty()) outcome_ = Ending::cancelled;
     pieces_.clear();
-    changed_.notify_all();
+    announce();
 }
 
 std::optional<Ending> Channel::ending() const {

@@ -22,6 +22,9 @@ public:
     void note_reuse(std::uint32_t tokens);
     [[nodiscard]] bool is_closed() const;
 
+    /// Until `next` would return at once.
+    Result<void> wait() const;
+
     /// These are Generation's.
     Result<std::optional<Piece>> next();
     [[nodiscard]] bool is_ready(std::chrono::milliseconds patience) const;
@@ -30,6 +33,10 @@ public:
     [[nodiscard]] Usage usage() const;
 
 private:
+    // These need the lock.
+    [[nodiscard]] bool has_next() const { return outcome_ || !pieces_.empty(); }
+    void announce();
+
     mutable std::mutex mutex_;
     mutable std::condition_variable changed_;
     std::deque<Piece> pieces_;

@@ -99,7 +99,13 @@ void Job::forbid_outside_schema(std::span<float> logits) const {
     }
 }
 
-Result<Token> Job::choose(Token drawn, const Logits& read_logits, Piece& piece) const {
+bool Job::stands(Token drawn) const { return is_plain(options_.sampling) && is_allowed(drawn); }
+
+bool Job::needs_logits(Token drawn) const {
+    return drawn != no_token && (options_.log_probabilities || !stands(drawn));
+}
+
+Result<Token> Job::choose(Token drawn, const Logits& read, Piece& piece) const {
     const auto position = static_cast<std::uint32_t>(tokens_.size() - 1);
     if (drawn == no_token) {
         return failure(ErrorKind::bad_data,
@@ -107,11 +113,10 @@ Result<Token> Job::choose(Token drawn, const Logits& read_logits, Piece& piece) 
                        position);
     }
     const Sampling& sampling = options_.sampling;
-    const bool stands = is_plain(sampling) && is_allowed(drawn);
-    if (stands && !options_.log_probabilities) return drawn;
+    if (!needs_logits(drawn)) return drawn;
 
-    const std::span<const float> logits = LW_TRY(read_logits());
-    if (!stands) {
+    const std::span<const float> logits = LW_TRY(read);
+    if (!stands(drawn)) {
         std::vector adjusted(logits.begin(), logits.end());
         adjust_logits(sampling, tokens_, prompt_size_, adjusted);
         forbid_outside_schema(adjusted);

@@ -9,8 +9,6 @@
 #include "llm/generation/stop_strings.hpp"
 #include "llm/tokenizer/text_stream.hpp"
 
-#include <functional>
-
 namespace lanewise::llm {
 
 inline constexpr std::size_t max_stop_strings = 64, max_stop_bytes = 1024;
@@ -41,8 +39,10 @@ public:
 
     [[nodiscard]] Step step(std::uint32_t text, std::uint32_t position) const;
 
-    using Logits = std::function<Result<std::span<float>>()>;
-    /// Takes the device's draw for the last token, and asks for the logits only if they could lead to another.
+    /// Whether they could lead to another token than the device's draw, or are to be reported.
+    [[nodiscard]] bool needs_logits(Token drawn) const;
+    using Logits = Result<std::span<float>>;
+    /// Takes the device's draw for the last token, and the logits if it needs them.
     void advance(Token drawn, const Logits& logits);
 
 private:
@@ -50,7 +50,8 @@ private:
 
     [[nodiscard]] bool is_end(Token token) const;
     [[nodiscard]] bool is_allowed(Token token) const;
-    Result<Token> choose(Token drawn, const Logits& read_logits, Piece& piece) const;
+    [[nodiscard]] bool stands(Token drawn) const;
+    Result<Token> choose(Token drawn, const Logits& read, Piece& piece) const;
     void forbid_outside_schema(std::span<float> logits) const;
     [[nodiscard]] std::string_view bytes_of(Token token) const;
     void append(Token token, Piece piece);

@@ -87,52 +87,57 @@ Result<void> Scheduler::schedule(Text& text, Batch& batch) {
     return engine_.set_pages(text.slot, text.pages.pages);
 }
 
-Result<void> Scheduler::run_batch() {
+Task<Result<void>> Scheduler::run_batch() {
     Batch batch;
     // Texts that are being read go before prompts, which fill what is left.
     for (Text& text : running_) {
-        if (text.lacking() == 1) LW_TRY(schedule(text, batch));
+        if (text.lacking() == 1) LW_CO_TRY(schedule(text, batch));
     }
     for (Text& text : running_) {
-        if (text.lacking() > 1) LW_TRY(schedule(text, batch));
+        if (text.lacking() > 1) LW_CO_TRY(schedule(text, batch));
     }
-    while (batch.size() < capacity().batch && admit_next()) LW_TRY(schedule(running_.back(), batch));
-    if (batch.size() == 0) return {};
+    while (batch.size() < capacity().batch && admit_next()) LW_CO_TRY(schedule(running_.back(), batch));
+    if (batch.size() == 0) co_return {};
     update_gauges();
 
     std::vector<Step> steps = std::move(batch.outputs);
     steps.append_range(batch.others);
-    const std::vector<Token> drawn = LW_TRY(engine_.run(steps, static_cast<std::uint32_t>(batch.jobs.size())));
+    const std::vector<Token> drawn =
+        LW_CO_TRY(co_await engine_.run_async(steps, static_cast<std::uint32_t>(batch.jobs.size())));
     ++activity_.passes;
     for (std::uint32_t output = 0; output < drawn.size(); ++output) {
-        batch.jobs[output]->advance(drawn[output], [&] { return engine_.logits(output); });
+        Job& job = *batch.jobs[output];
+        Job::Logits logits;
+        if (job.needs_logits(drawn[output])) logits = co_await engine_.logits_async(output);
+        job.advance(drawn[output], logits);
     }
-    return {};
+    co_return {};
 }
 
-Result<void> Scheduler::run_alone(Text& text, const std::atomic<bool>& is_wanted_elsewhere) {
+Task<Result<void>> Scheduler::run_alone(Text& text, const std::atomic<bool>& is_wanted_elsewhere) {
     Job& job = *text.job;
     const std::size_t reach = (text.pages.pages.size() + pool_.available()) * page_cells - text.computed;
     const auto count = static_cast<std::uint32_t>(std::min<std::size_t>({stint_tokens, job.room(), reach}));
     std::ignore = pool_.grow(text.pages, text.computed + count);
-    LW_TRY(engine_.set_pages(text.slot, text.pages.pages));
-    LW_TRY(engine_.continue_text(job.step(text.slot, text.computed), count, [&](Token drawn) {
+    LW_CO_TRY(engine_.set_pages(text.slot, text.pages.pages));
+    const auto take = [&](Token drawn) {
         ++text.computed;
         ++activity_.passes;
         job.advance(drawn, {});
         return !job.has_ended() && !is_wanted_elsewhere;
-    }));
+    };
+    LW_CO_TRY(co_await engine_.continue_text_async(job.step(text.slot, text.computed), count, take));
     pool_.publish(text.pages, job.tokens().first(text.computed));
-    return {};
+    co_return {};
 }
 
-void Scheduler::step(const std::atomic<bool>& is_wanted_elsewhere) {
+Task<void> Scheduler::step(const std::atomic<bool>& is_wanted_elsewhere) {
     drop_ended();
     make_room();
     const bool is_alone = running_.size() == 1 && running_.front().lacking() == 1 &&
                           running_.front().job->trusts_device() && (waiting_.empty() || free_slots_.empty());
-    if (const Result<void> outcome = is_alone ? run_alone(running_.front(), is_wanted_elsewhere) : run_batch();
-        !outcome) {
+    Task<Result<void>> work = is_alone ? run_alone(running_.front(), is_wanted_elsewhere) : run_batch();
+    if (const Result<void> outcome = co_await work; !outcome) {
         for (const Text& text : running_) text.job->channel()->close(std::unexpected(outcome.error()));
         pool_.forget();
     }

@@ -30,7 +30,7 @@ public:
 
     void add(std::unique_ptr<Job> job);
     /// Runs one pass; or for a lone text, several, until `is_wanted_elsewhere`. An error ends every running text.
-    void step(const std::atomic<bool>& is_wanted_elsewhere);
+    Task<void> step(const std::atomic<bool>& is_wanted_elsewhere);
 
 private:
     struct Text {
@@ -58,8 +58,8 @@ private:
     void make_room();
     bool admit_next();
     Result<void> schedule(Text& text, Batch& batch);
-    Result<void> run_batch();
-    Result<void> run_alone(Text& text, const std::atomic<bool>& is_wanted_elsewhere);
+    Task<Result<void>> run_batch();
+    Task<Result<void>> run_alone(Text& text, const std::atomic<bool>& is_wanted_elsewhere);
     void update_gauges();
 
     Engine engine_;

@@ -1,6 +1,16 @@
 #include "llm/generation/worker.hpp"
 
+#include "runtime/host/event_loop.hpp"
+
 namespace lanewise::llm {
+
+Worker::Worker(Engine engine) : scheduler_(std::move(engine)), turns_(take_turns()) {
+    if constexpr (host::is_browser) {
+        turns_.await_suspend(std::noop_coroutine()).resume();
+    } else {
+        thread_ = std::thread([this] { turns_.get(); });
+    }
+}
 
 Worker::~Worker() {
     {
@@ -9,7 +19,7 @@ Worker::~Worker() {
         has_news_ = true;
     }
     changed_.notify_one();
-    thread_.join();
+    if (thread_.joinable()) thread_.join();
 }
 
 void Worker::add(std::unique_ptr<Job> job) {
@@ -17,19 +27,23 @@ void Worker::add(std::unique_ptr<Job> job) {
     arrivals_.push_back(std::move(job));
     has_news_ = true;
     changed_.notify_one();
+    host::note_change();
 }
 
-void Worker::run() {
+bool Worker::take_arrivals() {
+    std::unique_lock lock(mutex_);
+    changed_.wait(lock, [&] { return has_work(); });
+    for (std::unique_ptr<Job>& job : arrivals_) scheduler_.add(std::move(job));
+    arrivals_.clear();
+    has_news_ = false;
+    return !is_ending_;
+}
+
+Task<void> Worker::take_turns() {
     for (;;) {
-        {
-            std::unique_lock lock(mutex_);
-            changed_.wait(lock, [&] { return has_news_ || !scheduler_.is_idle(); });
-            if (is_ending_) return;
-            for (std::unique_ptr<Job>& job : arrivals_) scheduler_.add(std::move(job));
-            arrivals_.clear();
-            has_news_ = false;
-        }
-        scheduler_.step(has_news_);
+        co_await host::Until([this] { return has_work(); });
+        if (!take_arrivals()) co_return;
+        co_await scheduler_.step(has_news_);
     }
 }
 

@@ -1,5 +1,5 @@
 #pragma once
-// The thread that runs a scheduler. Any thread may give it a job.
+// Runs a scheduler, on a thread of its own or on a browser's event loop. Any thread may give it a job.
 
 #include "llm/generation/scheduler.hpp"
 
@@ -11,7 +11,7 @@ namespace lanewise::llm {
 
 class Worker {
 public:
-    explicit Worker(Engine engine) : scheduler_(std::move(engine)), thread_([this] { run(); }) {}
+    explicit Worker(Engine engine);
     /// Returns after the pass that is under way.
     ~Worker();
 
@@ -20,7 +20,10 @@ public:
     void add(std::unique_ptr<Job> job);
 
 private:
-    void run();
+    [[nodiscard]] bool has_work() const { return has_news_ || !scheduler_.is_idle(); }
+    /// Waits for work. False once the worker is to end.
+    bool take_arrivals();
+    Task<void> take_turns();
 
     Scheduler scheduler_;
     std::mutex mutex_;
@@ -28,6 +31,7 @@ private:
     std::vector<std::unique_ptr<Job>> arrivals_;
     bool is_ending_ = false;
     std::atomic<bool> has_news_ = false;
+    Task<void> turns_;
     std::thread thread_;
 };
 

@@ -1,8 +1,36 @@
 #include <lanewise/llm.hpp>
 
 #include "llm/model/loaded_model.hpp"
+#include "runtime/host/event_loop.hpp"
+#include "runtime/host/spare_threads.hpp"
+
+#include <tuple>
 
 namespace lanewise::llm {
+namespace {
+
+/// Suspends until the channel has something, on a spare thread. It does nothing where there is none to be had.
+struct NextOnSpareThread {
+    [[nodiscard]] bool await_ready() const { return channel->is_ready({}); }
+    [[nodiscard]] bool await_suspend(std::coroutine_handle<> coroutine) const {
+        return host::run_on_spare_thread([waited = channel, awaiter = std::weak_ptr(life), coroutine] {
+            std::ignore = waited->wait();
+            if (!awaiter.expired()) coroutine.resume();
+        });
+    }
+    void await_resume() const {}
+
+    std::shared_ptr<detail::Channel> channel;
+    std::shared_ptr<void> life = std::make_shared<bool>();
+};
+
+Task<Result<std::optional<Piece>>> next_of(std::shared_ptr<detail::Channel> channel) {
+    co_await host::Until([&] { return channel->is_ready({}); });
+    co_await NextOnSpareThread{channel};
+    co_return channel->next();
+}
+
+}  // namespace
 
 Generation::Generation(std::shared_ptr<detail::LoadedModel> model, std::shared_ptr<detail::Channel> channel)
     : model_(std::move(model)), channel_(std::move(channel)) {}
@@ -19,6 +47,7 @@ Generation::~Generation() {
 }
 
 Result<std::optional<Piece>> Generation::next() { return channel_->next(); }
+Task<Result<std::optional<Piece>>> Generation::next_async() { return next_of(channel_); }
 bool Generation::is_ready(std::chrono::milliseconds patience) const { return channel_->is_ready(patience); }
 void Generation::cancel() { channel_->cancel(); }
 std::optional<Ending> Generation::ending() const { return channel_->ending(); }

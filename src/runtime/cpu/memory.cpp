@@ -1,6 +1,7 @@
 #include "runtime/cpu/memory.hpp"
 
 #include "message/message.hpp"
+#include "runtime/host/round_up.hpp"
 #include "runtime/host/system.hpp"
 
 #include <cstdint>
@@ -11,11 +12,9 @@ namespace {
 
 constexpr std::size_t least_mapped_bytes = 256 << 10;
 
-std::size_t round_up(std::size_t value, std::size_t multiple) { return (value + multiple - 1) / multiple * multiple; }
-
 void* acquire(std::size_t bytes) {
     if (bytes >= least_mapped_bytes) return host::map_zeroed(bytes);
-    void* block = host::allocate_aligned(detail::buffer_alignment, round_up(bytes, detail::buffer_alignment));
+    void* block = host::allocate_aligned(detail::buffer_alignment, host::round_up(bytes, detail::buffer_alignment));
     return block == nullptr ? nullptr : std::memset(block, 0, bytes);
 }
 

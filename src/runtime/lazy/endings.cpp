@@ -12,14 +12,15 @@
 namespace lanewise::detail {
 
 Result<Box*> run(const Node& root) {
+    LW_TRY(host::check_may_block());
     Scheduler scheduler;
-    return Run(scheduler).complete(root);
+    return Run(scheduler).complete(root).get();
 }
 
 Result<Recording> record(const Node& root, const Stream& stream, Box*& value) {
     return stream.record([&]() -> Result<void> {
         Transcriber transcriber(*LW_TRY(Internals::of(stream)));
-        value = LW_TRY(Run(transcriber).complete(root));
+        value = LW_TRY(Run(transcriber).complete(root).get());
         return {};
     });
 }
@@ -28,12 +29,15 @@ class AwaitedRun : public Counted {
 public:
     explicit AwaitedRun(Node root) : root_(std::move(root)) {}
 
+    Task<void> run() {
+        Scheduler scheduler;
+        Run run(scheduler, &stop_);
+        outcome_ = co_await run.complete(root_);
+    }
+
     /// Runs it, the first time.
     const Result<Box*>& outcome() {
-        if (!outcome_) {
-            Scheduler scheduler;
-            outcome_ = Run(scheduler, &stop_).complete(root_);
-        }
+        if (!outcome_) run().get();
         return *outcome_;
     }
 
@@ -69,6 +73,14 @@ AwaitableRun::~AwaitableRun() {
 }
 
 bool AwaitableRun::await_suspend(std::coroutine_handle<> coroutine) const {
+    if constexpr (host::is_browser) {
+        const auto run_and_resume = [](Shared<AwaitedRun> awaited, std::coroutine_handle<> waiting) -> Task<void> {
+            co_await awaited->run();
+            if (!awaited->is_abandoned()) waiting.resume();
+        };
+        host::page::when([] { return true; }, [=, awaited = run_] { spawn(run_and_resume(awaited, coroutine)); });
+        return true;
+    }
     // With no thread to be had, the coroutine carries on here and `finish` blocks.
     return host::run_on_spare_thread([awaited = run_, coroutine]() mutable {
         awaited->outcome();

@@ -60,6 +60,7 @@ void OperationState::publish(const Result<void>& outcome) {
 void OperationState::leave(Stage next) {
     claimant_ = std::thread::id();
     stage_ = next;
+    host::note_change();
     if (changes().waiters.load() == 0) return;
     const std::scoped_lock lock(changes().mutex);
     changes().happened.notify_all();

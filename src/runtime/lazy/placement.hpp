@@ -10,6 +10,7 @@
 #include <cstdint>
 #include <functional>
 #include <span>
+#include <vector>
 
 namespace lanewise::detail {
 
@@ -25,6 +26,8 @@ public:
     virtual Result<void> launch(DeviceState& device, const Launcher& launch, Frontier& frontier) = 0;
     /// Waits for what has been queued.
     virtual void close() {}
+    /// Those that `close` waits for.
+    [[nodiscard]] virtual std::vector<StreamState*> borrowed_streams() const { return {}; }
 
     const std::uint64_t run = ++runs_;  ///< No other has it.
 

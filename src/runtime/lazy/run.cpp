@@ -6,6 +6,7 @@
 #include <exception>
 #include <new>
 #include <ranges>
+#include <tuple>
 #include <utility>
 
 namespace lanewise::detail {
@@ -37,35 +38,53 @@ Result<void> wait_for_device(Frontier& frontier) {
 
 }  // namespace
 
-Result<Box*> Run::complete(const Node& root) {
+Task<Result<Box*>> Run::complete(Node root) {
     visit_for(root, {});
-    const Result<void> driven = drive();
+    const Result<void> driven = co_await drive();
+    if (suspends_) {
+        for (StreamState* stream : placement_.borrowed_streams()) co_await stream->until_idle();
+    }
     placement_.close();
     give_up_the_rest();
-    LW_TRY(driven);
-    if (root->error) return std::unexpected(*root->error);
-    return root->value.get();
+    LW_CO_TRY(driven);
+    if (root->error) co_return std::unexpected(*root->error);
+    co_return root->value.get();
 }
 
-Result<void> Run::drive() {
+Task<Result<void>> Run::drive() {
     while (!visits_.empty()) {
         if (!active_.empty()) {
             Visit& visit = *active_.back();
             active_.pop_back();
-            if (advance(visit)) LW_TRY(act(visit));
+            if (!advance(visit)) continue;
+            if (suspends_) {
+                for (const Node& input : visit.node->inputs) co_await await_work(input->frontier, false);
+            }
+            if (conclude(visit)) LW_CO_TRY(act(visit));
         } else if (!for_device_.empty()) {
             Visit& visit = *for_device_.front();
             for_device_.pop_front();
+            if (suspends_) co_await await_work(visit.after, true);
             if (const Result<void> ended = wait_for_device(visit.after); !ended) {
                 finish(visit, ended);
                 continue;
             }
-            LW_TRY(act(visit));
+            LW_CO_TRY(act(visit));
         } else {
-            LW_TRY(wait_for_other_runs());
+            if (suspends_ && !for_others_.empty()) co_await host::Until([this] { return has_other_run_let_go(); });
+            LW_CO_TRY(wait_for_other_runs());
         }
     }
-    return {};
+    co_return {};
+}
+
+Task<void> Run::await_work(const Frontier& frontier, bool with_own) const {
+    for (const LanePoint& point : frontier.points()) {
+        if ((!with_own && point.lane->run == placement_.run) || point.lane->verdict(point.sequence)) continue;
+        co_await point.lane->stream->until_ended(point.sequence);
+        // At once, while the wait is sure not to block. The lane keeps the outcome.
+        std::ignore = point.lane->confirm(point.sequence);
+    }
 }
 
 Run::Visit& Run::visit_for(const Node& node, const Frontier& after) {
@@ -88,8 +107,11 @@ bool Run::advance(Visit& visit) {
         return false;
     }
     visit.is_suspended = visit.missing_inputs > 0;
-    if (visit.is_suspended) return false;
+    return !visit.is_suspended;
+}
 
+bool Run::conclude(Visit& visit) {
+    OperationState& node = *visit.node;
     const Result<void> gathered = gather(visit);
     if (gathered && node.action) {
         if (node.timing == Timing::queued) return true;
@@ -161,6 +183,10 @@ void Run::leave(Visit& visit) {
     visits_.erase(visit.node.get());
 }
 
+bool Run::has_other_run_let_go() const {
+    return !std::ranges::all_of(for_others_, [](const Visit* visit) { return visit->node->is_claimed(); });
+}
+
 Result<void> Run::wait_for_other_runs() {
     if (for_others_.empty()) {
         const Result<void> circular =
@@ -170,14 +196,13 @@ Result<void> Run::wait_for_other_runs() {
         visits_.clear();
         return circular;
     }
-    if (std::ranges::any_of(for_others_, [](const Visit* visit) { return visit->node->is_claimed_by_this_thread(); })) {
+    const auto is_claimed_here = [](const Visit* visit) { return visit->node->is_claimed_by_this_thread(); };
+    if (!suspends_ && std::ranges::any_of(for_others_, is_claimed_here)) {
         return failure(ErrorKind::invalid_argument,
                        "wait: a function waits for an unfinished operation of the run that called it; return that "
                        "operation, or make it an input");
     }
-    OperationState::wait_until([&] {
-        return !std::ranges::all_of(for_others_, [](const Visit* visit) { return visit->node->is_claimed(); });
-    });
+    OperationState::wait_until([&] { return has_other_run_let_go(); });
     for (Visit* visit : std::exchange(for_others_, {})) {
         visit->is_owned = visit->node->claim();
         if (visit->is_owned) {

@@ -5,6 +5,8 @@
 #include "runtime/lazy/operation_state.hpp"
 #include "runtime/lazy/placement.hpp"
 
+#include <lanewise/task.hpp>
+
 #include <cstddef>
 #include <deque>
 #include <mutex>
@@ -21,10 +23,12 @@ struct StopRequest {
 
 class Run {
 public:
-    explicit Run(Placement& placement, StopRequest* stop = nullptr) : placement_(placement), stop_(stop) {}
+    /// One that can be stopped is being awaited. In a browser it suspends wherever another would block.
+    explicit Run(Placement& placement, StopRequest* stop = nullptr)
+        : placement_(placement), stop_(stop), suspends_(host::is_browser && stop != nullptr) {}
 
     /// Runs `root`, which has not run, closes the placement, and gives the node's value.
-    Result<Box*> complete(const Node& root);
+    Task<Result<Box*>> complete(Node root);
 
 private:
     /// A node that is needed and not yet done.
@@ -38,21 +42,27 @@ private:
         std::vector<Visit*> dependents;
     };
 
-    Result<void> drive();
+    Task<Result<void>> drive();
     Visit& visit_for(const Node& node, const Frontier& after);
-    /// Visits the next input, or gathers them all. Returns whether the node is to act now.
+    /// Visits the next input. Returns whether they are all done.
     bool advance(Visit& visit);
+    /// Gathers the inputs, and returns whether the node is to act now.
+    bool conclude(Visit& visit);
+    /// Suspends until the work has ended: all of it, or that of other runs alone.
+    Task<void> await_work(const Frontier& frontier, bool with_own) const;
     /// Adds the inputs' work to `visit.after`, and returns any failure of theirs that is known.
     Result<void> gather(Visit& visit) const;
     /// An error ends the run. That of the action is the node's.
     Result<void> act(Visit& visit);
     void finish(Visit& visit, const Result<void>& outcome);
     void leave(Visit& visit);
+    [[nodiscard]] bool has_other_run_let_go() const;
     Result<void> wait_for_other_runs();
     void give_up_the_rest();
 
     Placement& placement_;
     StopRequest* stop_;
+    bool suspends_;
     std::unordered_map<const OperationState*, Visit> visits_;
     std::vector<Visit*> active_;      ///< A stack.
     std::deque<Visit*> for_device_;   ///< Put aside until their work has ended.

@@ -69,6 +69,14 @@ void Scheduler::close() {
     tracks_.clear();
 }
 
+std::vector<StreamState*> Scheduler::borrowed_streams() const {
+    std::vector<StreamState*> streams;
+    for (const Track& track : tracks_) {
+        if (track.lane->role) streams.push_back(&track.stream());
+    }
+    return streams;
+}
+
 Result<Scheduler::Track*> Scheduler::begin(DeviceState& device, std::span<const Touch> touches, bool is_upload,
                                            Frontier& frontier) {
     Frontier before;

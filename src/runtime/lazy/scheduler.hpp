@@ -19,6 +19,7 @@ public:
     Result<void> copy(Region to, Region from, Frontier& frontier) override;
     Result<void> launch(DeviceState& device, const Launcher& launch, Frontier& frontier) override;
     void close() override;
+    [[nodiscard]] std::vector<StreamState*> borrowed_streams() const override;
 
 private:
     struct Track {

@@ -1,6 +1,7 @@
 #include "runtime/print/log.hpp"
 
 #include "runtime/device_state.hpp"
+#include "runtime/host/event_loop.hpp"
 #include "runtime/print/format.hpp"
 
 #include <algorithm>
@@ -61,7 +62,7 @@ Result<void> Log::collect(detail::Queue& queue) {
 }
 
 Result<std::unique_ptr<detail::Memory>> Log::take_spare() {
-    if (snapshots_.size() == most_snapshots) {
+    if (snapshots_.size() >= most_snapshots && host::may_block()) {
         LW_TRY(snapshots_.front().arrival->wait());
         print_oldest();
     }

@@ -1,61 +1,11 @@
 #include "runtime/webgpu/api.hpp"
 
-#include "message/message.hpp"
-#include "runtime/host/system.hpp"
-
-#include <lanewise/detail/wgpu_location.hpp>
-
 #include <atomic>
 
 namespace lanewise::webgpu {
 namespace {
 
-constexpr const char* library_name = host::wgpu_library;
-
 std::atomic<bool> abandoned = false;
-
-std::string folder_of(std::string_view path) { return std::string(path.substr(0, path.rfind('/'))); }
-
-/// Where a packaged program has its libraries.
-std::string beside_program() {
-    const std::string program = host::program_path();
-    return program.empty() ? library_name : text("{}/../lib/{}", folder_of(program), library_name);
-}
-
-std::string among_tools() { return lanewise_wgpu_library != nullptr ? lanewise_wgpu_library : library_name; }
-
-Result<void*> open_library() {
-    std::string first_cause;
-    // By name first: a program that links the library must share that copy.
-    for (const std::string& path : {std::string(library_name), beside_program(), among_tools()}) {
-        Result<void*> opened = host::open_library(path);
-        if (opened) return opened;
-        if (first_cause.empty()) first_cause = opened.error().message();
-    }
-    return failure(ErrorKind::not_found,
-                   "webgpu: wgpu-native is not here ({}); put version 27 of it on the library path or in ../lib beside "
-                   "the program, or use the cpu device",
-                   first_cause);
-}
-
-Result<Api> bind_library() {
-    void* opened = LW_TRY(open_library());
-    Api bound;
-    const char* missing = nullptr;
-    const auto bind = [&]<class Function>(Function& function, const char* name) {
-        function = reinterpret_cast<Function>(host::find_symbol(opened, name));
-        if (function == nullptr) missing = name;
-    };
-#define LW_BIND(name) bind(bound.name, "wgpu" #name);
-    LW_WEBGPU_FUNCTIONS(LW_BIND)
-#undef LW_BIND
-    if (missing != nullptr) {
-        return failure(ErrorKind::unsupported, "webgpu: this {} lacks {}; use version 27 of wgpu-native", library_name,
-                       missing);
-    }
-    bound.folder = folder_of(host::path_of_symbol(reinterpret_cast<void*>(bound.CreateInstance)));
-    return bound;
-}
 
 template <class Handle>
 void release_with(void (*release)(Handle), Handle object) {
@@ -64,10 +14,12 @@ void release_with(void (*release)(Handle), Handle object) {
 
 }  // namespace
 
+#if defined(LANEWISE_LINKS_WGPU)
 const Result<Api>& library() {
-    static const Result<Api>& bound = *new Result<Api>(bind_library());
-    return bound;
+    static const Result<Api>& linked = *new Result<Api>();
+    return linked;
 }
+#endif
 
 void abandon_objects() { abandoned = true; }
 

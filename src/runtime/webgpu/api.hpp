@@ -1,10 +1,9 @@
 #pragma once
-// wgpu-native, found at run time, so that a program still starts where it is absent.
+// The functions of WebGPU. They are found at run time, or linked where LANEWISE_LINKS_WGPU is defined.
+
+#include "runtime/webgpu/headers.hpp"
 
 #include <lanewise/result.hpp>
-
-#include <webgpu.h>
-#include <wgpu.h>
 
 #include <memory>
 #include <string>
@@ -53,14 +52,11 @@
     X(DeviceCreateShaderModule)             \
     X(DeviceCreateTexture)                  \
     X(DeviceGetQueue)                       \
-    X(DevicePoll)                           \
     X(DevicePopErrorScope)                  \
     X(DevicePushErrorScope)                 \
     X(InstanceCreateSurface)                \
-    X(InstanceEnumerateAdapters)            \
     X(PipelineLayoutRelease)                \
     X(QuerySetRelease)                      \
-    X(QueueGetTimestampPeriod)              \
     X(QueueOnSubmittedWorkDone)             \
     X(QueueSubmit)                          \
     X(QueueWriteBuffer)                     \
@@ -94,13 +90,23 @@
     X(TextureRelease)                       \
     X(TextureViewRelease)
 
+#define LW_WGPU_NATIVE_FUNCTIONS(X) X(DevicePoll) X(InstanceEnumerateAdapters) X(QueueGetTimestampPeriod)
+
 namespace lanewise::webgpu {
 
 /// The functions of webgpu.h and wgpu.h that the runtime and the render API call, without their prefix.
 struct Api {
-// NOLINTNEXTLINE(bugprone-macro-parentheses): the argument is the name being declared.
+// NOLINTBEGIN(bugprone-macro-parentheses): the argument is the name being declared.
+#if defined(LANEWISE_LINKS_WGPU)
+#define LW_DECLARE(name) static constexpr auto* name = &wgpu##name;
+#else
 #define LW_DECLARE(name) std::add_pointer_t<decltype(wgpu##name)> name = nullptr;
+#endif
+    // NOLINTEND(bugprone-macro-parentheses)
     LW_WEBGPU_FUNCTIONS(LW_DECLARE)
+#if !defined(__EMSCRIPTEN__)
+    LW_WGPU_NATIVE_FUNCTIONS(LW_DECLARE)
+#endif
 #undef LW_DECLARE
     std::string folder;  ///< Where the library was found.
 };

@@ -30,17 +30,21 @@ std::unexpected<Error> Context::lose(std::string_view cause) {
 Result<void> Context::take_stray_error() {
     const std::scoped_lock lock(errors_mutex_);
     const std::optional<Error> stray = std::exchange(stray_, std::nullopt);
-    if (!stray) return {};
-    return std::unexpected(explained(*stray, text("{} refused a call through its native handles", info().name)));
+    if (stray) return std::unexpected(*stray);
+    return {};
+}
+
+void Context::keep_stray_error(Error error) {
+    const std::scoped_lock lock(errors_mutex_);
+    if (!stray_) stray_ = std::move(error);
 }
 
 void Context::on_error(Error error) {
     if (error.kind() == ErrorKind::device_lost) {
         lose(error.message());
-        return;
+    } else {
+        keep_stray_error(explained(error, text("{} refused a call through its native handles", info().name)));
     }
-    const std::scoped_lock lock(errors_mutex_);
-    if (!stray_) stray_ = std::move(error);
 }
 
 Result<void> Context::judge(std::optional<Error> caught) {
@@ -50,14 +54,15 @@ Result<void> Context::judge(std::optional<Error> caught) {
     return {};
 }
 
-Result<GpuBuffer> Context::make_buffer(WGPUBufferUsage usage, std::size_t bytes) {
+Result<GpuBuffer> Context::make_buffer(BufferUsage usage, std::size_t bytes) {
     GpuBuffer buffer{.id = next_id(), .bytes = bytes};
     const WGPUBufferDescriptor descriptor{.usage = usage, .size = buffer.capacity()};
-    const Result<void> made = checked([&] { buffer.handle.reset(api().DeviceCreateBuffer(device_, &descriptor)); });
-    if (made) return buffer;
-    const std::string_view state = made.error().kind() == ErrorKind::out_of_memory ? "is out of memory, and " : "";
-    return std::unexpected(
-        explained(made.error(), text("{} {}refused a buffer of {} bytes", info().name, state, bytes)));
+    const auto explain = [this, bytes](const Error& error) {
+        const std::string_view state = error.kind() == ErrorKind::out_of_memory ? "is out of memory, and " : "";
+        return explained(error, text("{} {}refused a buffer of {} bytes", info().name, state, bytes));
+    };
+    LW_TRY(checked_as(explain, [&] { buffer.handle.reset(api().DeviceCreateBuffer(device_, &descriptor)); }));
+    return buffer;
 }
 
 Error explained(const Error& error, std::string_view subject) {

@@ -2,6 +2,7 @@
 // An open WebGPU device, and the errors that it gives. Error scopes belong to the device and not to a thread,
 // so one lock covers every call into WebGPU that can fail, and with it all of the back end's state.
 
+#include "runtime/host/round_up.hpp"
 #include "runtime/webgpu/platform.hpp"
 
 #include <atomic>
@@ -14,10 +15,8 @@ namespace lanewise::webgpu {
 
 using Lock = std::unique_lock<std::mutex>;
 
+using host::round_up;
 constexpr std::size_t round_down(std::size_t value, std::size_t multiple) { return value / multiple * multiple; }
-constexpr std::size_t round_up(std::size_t value, std::size_t multiple) {
-    return round_down(value + multiple - 1, multiple);
-}
 
 /// Every adapter takes a binding that starts at a multiple of this.
 inline constexpr std::size_t binding_alignment = 256;
@@ -39,6 +38,9 @@ struct Position {
     Position operator+(std::size_t bytes) const { return {buffer, offset + bytes}; }
 };
 
+/// Puts `subject` before the message, unless the device was lost.
+Error explained(const Error& error, std::string_view subject);
+
 class Context final : DeviceListener {
 public:
     explicit Context(const Adapter& adapter) : adapter(adapter) {}
@@ -52,21 +54,33 @@ public:
     /// wgpu-native aborts if work is submitted to a lost device, so nothing is called once this has failed.
     [[nodiscard]] Result<void> usable() const;
     std::unexpected<Error> lose(std::string_view cause);
-    /// Returns and clears the first error in a call that was made through the native handles.
+    /// An error that its call could not return: that was made through the native handles, or a browser judged it.
+    void keep_stray_error(Error error);
+    /// Returns and clears the first.
     Result<void> take_stray_error();
 
     // These need the lock.
 
     /// Runs `calls`, and returns the first error that WebGPU finds in them, in its own words.
+    /// A browser's goes to `tell`, or else is kept as a stray one.
     template <class Calls>
-    Result<void> checked(Calls calls) {
+    Result<void> checked(Calls calls, const LateError& tell = {}) {
         LW_TRY(usable());
         begin_catching_errors(device_);
         calls();
-        return judge(end_catching_errors(device_));
+        return judge(end_catching_errors(device_, tell ? tell : keep_late_error_));
+    }
+    /// The same, with an error as `explain` words it, however late. `explain` refers to no local variable.
+    template <class Explain, class Calls>
+    Result<void> checked_as(const Explain& explain, Calls calls) {
+        return checked(calls, keeping(explain)).transform_error(explain);
+    }
+    template <class Explain>
+    LateError keeping(const Explain& explain) {
+        return [this, explain](const Error& error) { keep_stray_error(explain(error)); };
     }
     /// Its bytes are zero.
-    Result<GpuBuffer> make_buffer(WGPUBufferUsage usage, std::size_t bytes);
+    Result<GpuBuffer> make_buffer(BufferUsage usage, std::size_t bytes);
     std::uint64_t next_id() { return ++last_id_; }
 
     const Adapter& adapter;
@@ -79,14 +93,14 @@ private:
     WGPUQueue queue_ = nullptr;
     std::mutex mutex_;
     std::uint64_t last_id_ = 0;
+    const LateError keep_late_error_ = [this](const Error& error) {
+        keep_stray_error(explained(error, info().name + " refused an earlier call"));
+    };
 
     std::mutex errors_mutex_;  ///< Apart from `mutex_`, which the thread that WebGPU calls back on may hold.
     std::optional<Error> stray_;
     std::optional<Error> loss_;  ///< Constant once `lost_` is set.
     std::atomic<bool> lost_ = false;
 };
-
-/// Puts `subject` before the message, unless the device was lost.
-Error explained(const Error& error, std::string_view subject);
 
 }  // namespace lanewise::webgpu

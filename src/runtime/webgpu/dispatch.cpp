@@ -22,6 +22,12 @@ void Dispatch::encode(WGPUComputePassEncoder pass) const {
     wgpu.ComputePassEncoderDispatchWorkgroups(pass, grid.x, grid.y, grid.z);
 }
 
+void Dispatch::encode_as_pass(WGPUCommandEncoder encoder) const {
+    const Owned<WGPUComputePassEncoder> pass(api().CommandEncoderBeginComputePass(encoder, nullptr));
+    encode(pass.get());
+    api().ComputePassEncoderEnd(pass.get());
+}
+
 Result<Dispatch> Binder::bind(const Invocation& invocation, Position uniforms, const GpuBuffer& fault_record) {
     const Pipeline& pipeline = *invocation.pipeline;
     std::vector<BindingEntry> entries = invocation.entries;
@@ -84,9 +90,7 @@ Result<std::shared_ptr<const BindGroups>> Binder::make_groups(const Pipeline& pi
 Result<void> Binder::try_out(const Dispatch& dispatch) {
     return context_.checked([&] {
         const Owned<WGPUCommandEncoder> encoder(api().DeviceCreateCommandEncoder(context_.device(), nullptr));
-        const Owned<WGPUComputePassEncoder> pass(api().CommandEncoderBeginComputePass(encoder.get(), nullptr));
-        dispatch.encode(pass.get());
-        api().ComputePassEncoderEnd(pass.get());
+        dispatch.encode_as_pass(encoder.get());
         const Owned<WGPUCommandBuffer> unused(api().CommandEncoderFinish(encoder.get(), nullptr));
     });
 }

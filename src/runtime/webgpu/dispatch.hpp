@@ -49,6 +49,7 @@ struct Dispatch {
     bool reports_faults = false;
 
     void encode(WGPUComputePassEncoder pass) const;
+    void encode_as_pass(WGPUCommandEncoder encoder) const;
 };
 
 /// Makes bind groups, and remembers them. It needs the context's lock.

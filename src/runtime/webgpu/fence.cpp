@@ -47,7 +47,9 @@ public:
 
     Result<void> wait() override {
         Lock lock = context_.lock();
-        return timeline_.wait(lock, batch_);
+        LW_TRY(timeline_.wait(lock, batch_));
+        // There every wait is for a fence.
+        return host::is_browser ? context_.take_stray_error() : Result<void>();
     }
 
     Result<double> seconds_since(detail::Fence& earlier) override {
@@ -99,7 +101,7 @@ Result<std::uint32_t> Timestamps::write() {
 Result<std::vector<double>> Timestamps::seconds_after_first(Lock& lock, std::span<const std::uint32_t> slots) {
     LW_TRY(context_.usable());
     if (!resolved_.handle) {
-        constexpr WGPUBufferUsage usage = WGPUBufferUsage_QueryResolve | WGPUBufferUsage_CopySrc;
+        constexpr BufferUsage usage = WGPUBufferUsage_QueryResolve | WGPUBufferUsage_CopySrc;
         resolved_ = LW_TRY(context_.make_buffer(usage, slots_per_read * resolve_alignment));
     }
     constexpr std::size_t stride = resolve_alignment / sizeof(std::int64_t);

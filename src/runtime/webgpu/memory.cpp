@@ -24,9 +24,9 @@ Result<std::unique_ptr<DeviceMemory>> DeviceMemory::allocate(Context& context, c
                        "drop other buffers, or ask for less",
                        device.name, bytes, budget.left() >> 20, budget.total >> 20);
     }
-    constexpr WGPUBufferUsage usage = WGPUBufferUsage_Storage | WGPUBufferUsage_Uniform | WGPUBufferUsage_CopySrc |
-                                      WGPUBufferUsage_CopyDst | WGPUBufferUsage_Vertex | WGPUBufferUsage_Index |
-                                      WGPUBufferUsage_Indirect;
+    constexpr BufferUsage usage = WGPUBufferUsage_Storage | WGPUBufferUsage_Uniform | WGPUBufferUsage_CopySrc |
+                                  WGPUBufferUsage_CopyDst | WGPUBufferUsage_Vertex | WGPUBufferUsage_Index |
+                                  WGPUBufferUsage_Indirect;
     const Lock lock = context.lock();
     Result<GpuBuffer> made = context.make_buffer(usage, bytes);
     if (made) return std::unique_ptr<DeviceMemory>(new DeviceMemory(context, budget, std::move(*made)));

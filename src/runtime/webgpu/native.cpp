@@ -1,8 +1,9 @@
-#include "runtime/webgpu/platform.hpp"
+// platform.hpp, for wgpu-native.
 
 #include "message/message.hpp"
 #include "runtime/host/limits.hpp"
 #include "runtime/host/system.hpp"
+#include "runtime/webgpu/platform.hpp"
 #include "runtime/webgpu/vulkan.hpp"
 
 #include <algorithm>
@@ -12,19 +13,34 @@
 namespace lanewise::webgpu {
 namespace {
 
-// For a driver that does not say.
-constexpr std::uint32_t guessed_compute_units = 16;
 constexpr std::uint32_t guessed_subgroup_size = 32;
-constexpr std::size_t guessed_memory_bytes = std::size_t{4} << 30;
-
-/// Kernels address a binding with 32-bit byte offsets, and need room beyond its end.
-constexpr std::uint64_t most_binding_bytes = std::uint64_t{1} << 31;
-
 constexpr auto subgroup_feature = static_cast<WGPUFeatureName>(WGPUNativeFeature_Subgroup);
 
 std::string_view view_of(WGPUStringView string) {
     if (string.data == nullptr) return {};
     return {string.data, string.length == WGPU_STRLEN ? std::strlen(string.data) : string.length};
+}
+
+/// Removes ":NUMBER" from the end of `place`.
+std::optional<std::uint32_t> take_last_number(std::string_view& place) {
+    const std::size_t colon = place.rfind(':');
+    std::uint32_t number = 0;
+    if (colon == std::string_view::npos) return std::nullopt;
+    if (std::from_chars(place.data() + colon + 1, place.data() + place.size(), number).ec != std::errc())
+        return std::nullopt;
+    place = place.substr(0, colon);
+    return number;
+}
+
+std::optional<SourceLocation> location_in(std::string_view message) {
+    // wgpuShaderModuleGetCompilationInfo aborts, so the place is taken from the excerpt's heading: "┌─ wgsl:3:11".
+    const std::size_t heading = message.find("┌─ ");
+    if (heading == std::string_view::npos) return std::nullopt;
+    std::string_view place = message.substr(heading, message.find('\n', heading) - heading);
+    const std::optional<std::uint32_t> column = take_last_number(place);
+    const std::optional<std::uint32_t> line = take_last_number(place);
+    if (!line || !column) return std::nullopt;
+    return SourceLocation{.line = *line, .column = *column};
 }
 
 Error error_from(WGPUErrorType type, WGPUStringView message) {
@@ -41,7 +57,7 @@ Error error_from(WGPUErrorType type, WGPUStringView message) {
     if (words.ends_with("device is lost")) kind = ErrorKind::device_lost;
     if (type == WGPUErrorType_OutOfMemory || words.ends_with("Not enough memory left."))
         kind = ErrorKind::out_of_memory;
-    return {kind, std::string(words)};
+    return {kind, std::string(words), location_in(words)};
 }
 
 struct FoundAdapter {
@@ -67,17 +83,10 @@ FoundAdapter describe_adapter(WGPUInstance instance, WGPUAdapter handle, const s
         info.compute_units = host::thread_count().value_or(1);
         info.memory_bytes = std::min(info.memory_bytes, host::memory_limit());
     }
-    info.max_buffer_bytes = std::min<std::size_t>(limits.maxBufferSize, info.memory_bytes) / 256 * 256;
     // NVIDIA's driver allows a buffer of any size, but no allocation to hold it of over about 4 GiB. wgpu pads a
     // buffer.
-    if (known.max_allocation_bytes != 0) {
-        info.max_buffer_bytes = std::min(info.max_buffer_bytes, (known.max_allocation_bytes - 1) / 256 * 256);
-    }
-    info.max_view_bytes = std::min(limits.maxStorageBufferBindingSize, most_binding_bytes) / 256 * 256;
-    info.max_view_bytes = std::min(info.max_view_bytes, info.max_buffer_bytes);
-    info.max_group_size =
-        std::min({limits.maxComputeInvocationsPerWorkgroup, limits.maxComputeWorkgroupSizeX, detail::max_group_size});
-    info.max_shared_bytes = limits.maxComputeWorkgroupStorageSize;
+    const std::size_t most_bytes = known.max_allocation_bytes != 0 ? known.max_allocation_bytes - 1 : SIZE_MAX;
+    apply_limits(limits, std::min(info.memory_bytes, most_bytes), info);
     if (api().AdapterHasFeature(handle, subgroup_feature) != 0) {
         info.subgroup_size = known.subgroup_size != 0 ? known.subgroup_size : guessed_subgroup_size;
     }
@@ -119,21 +128,6 @@ Result<std::vector<Adapter>> find_adapters() {
     return ordered;
 }
 
-void count_down(void* countdown, bool succeeded) {
-    if (!succeeded) static_cast<Countdown*>(countdown)->failed = true;
-    --static_cast<Countdown*>(countdown)->left;
-}
-
-/// Removes ":NUMBER" from the end of `place`.
-std::optional<std::uint32_t> take_last_number(std::string_view& place) {
-    const std::size_t colon = place.rfind(':');
-    std::uint32_t number = 0;
-    if (colon == std::string_view::npos) return std::nullopt;
-    if (std::from_chars(place.begin() + colon + 1, place.end(), number).ec != std::errc()) return std::nullopt;
-    place = place.substr(0, colon);
-    return number;
-}
-
 }  // namespace
 
 const Result<std::vector<Adapter>>& adapters() {
@@ -143,7 +137,7 @@ const Result<std::vector<Adapter>>& adapters() {
 
 bool may_have_hardware() {
     constexpr const char* nodes[] = {"/dev/dri", "/dev/nvidiactl", "/dev/dxg", "/dev/mali0", "/dev/kgsl-3d0"};
-    return host::is_windows || std::ranges::any_of(nodes, host::file_exists);
+    return host::is_windows || host::is_apple || host::is_android || std::ranges::any_of(nodes, host::file_exists);
 }
 
 Result<WGPUDevice> request_device(const Adapter& adapter, DeviceListener& listener) {
@@ -185,13 +179,7 @@ Result<WGPUDevice> request_device(const Adapter& adapter, DeviceListener& listen
                    answer.message);
 }
 
-void begin_catching_errors(WGPUDevice device) {
-    // wgpu-native aborts on the filter for internal errors, and files them under validation.
-    api().DevicePushErrorScope(device, WGPUErrorFilter_Validation);
-    api().DevicePushErrorScope(device, WGPUErrorFilter_OutOfMemory);
-}
-
-std::optional<Error> end_catching_errors(WGPUDevice device) {
+std::optional<Error> end_catching_errors(WGPUDevice device, const LateError& /*tell*/) {
     std::optional<Error> first;
     const auto on_pop = [](WGPUPopErrorScopeStatus, WGPUErrorType type, WGPUStringView message, void* into, void*) {
         auto& error = *static_cast<std::optional<Error>*>(into);
@@ -204,36 +192,22 @@ std::optional<Error> end_catching_errors(WGPUDevice device) {
     return first;
 }
 
-Owned<WGPUShaderModule> create_module(WGPUDevice device, std::string_view source) {
+Owned<WGPUShaderModule> create_module(WGPUDevice device, const std::string& source, const LateError& /*tell*/) {
     const WGPUShaderSourceWGSL code{.chain = {.sType = WGPUSType_ShaderSourceWGSL},
-                                    // NOLINTNEXTLINE(bugprone-suspicious-stringview-data-usage): the size goes with it.
                                     .code = {source.data(), source.size()}};
     const WGPUShaderModuleDescriptor descriptor{.nextInChain = &code.chain};
     return Owned<WGPUShaderModule>(api().DeviceCreateShaderModule(device, &descriptor));
 }
 
-Owned<WGPUComputePipeline> create_pipeline(WGPUDevice device, WGPUPipelineLayout layout, WGPUShaderModule module,
-                                           std::string_view entry_point) {
-    WGPUComputePipelineDescriptor descriptor{.layout = layout,
-                                             .compute = {.module = module, .entryPoint = {nullptr, WGPU_STRLEN}}};
-    if (!entry_point.empty()) descriptor.compute.entryPoint = {entry_point.data(), entry_point.size()};
-    return Owned<WGPUComputePipeline>(api().DeviceCreateComputePipeline(device, &descriptor));
+void submit_commands(WGPUQueue queue, std::span<const WGPUCommandBuffer> list) {
+    api().QueueSubmit(queue, list.size(), list.data());
 }
 
-std::optional<SourceLocation> location_in(std::string_view message) {
-    // wgpuShaderModuleGetCompilationInfo aborts, so the place is taken from the excerpt's heading: "┌─ wgsl:3:11".
-    const std::size_t heading = message.find("┌─ ");
-    if (heading == std::string_view::npos) return std::nullopt;
-    std::string_view place = message.substr(heading, message.find('\n', heading) - heading);
-    const std::optional<std::uint32_t> column = take_last_number(place);
-    const std::optional<std::uint32_t> line = take_last_number(place);
-    if (!line || !column) return std::nullopt;
-    return SourceLocation{.line = *line, .column = *column};
-}
+bool present(WGPUSurface surface) { return api().SurfacePresent(surface) == WGPUStatus_Success; }
 
 void await_submitted_work(WGPUQueue queue, Countdown& countdown) {
     const auto on_done = [](WGPUQueueWorkDoneStatus status, void* counted, void*) {
-        count_down(counted, status == WGPUQueueWorkDoneStatus_Success);
+        static_cast<Countdown*>(counted)->count(status == WGPUQueueWorkDoneStatus_Success);
     };
     ++countdown.left;
     api().QueueOnSubmittedWorkDone(
@@ -242,7 +216,7 @@ void await_submitted_work(WGPUQueue queue, Countdown& countdown) {
 
 void await_mapping(WGPUBuffer buffer, std::size_t bytes, Countdown& countdown) {
     const auto on_mapped = [](WGPUMapAsyncStatus status, WGPUStringView, void* counted, void*) {
-        count_down(counted, status == WGPUMapAsyncStatus_Success);
+        static_cast<Countdown*>(counted)->count(status == WGPUMapAsyncStatus_Success);
     };
     ++countdown.left;
     api().BufferMapAsync(buffer, WGPUMapMode_Read, 0, bytes,

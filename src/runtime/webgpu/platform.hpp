@@ -1,14 +1,15 @@
 #pragma once
-// Every call whose form is wgpu-native's own, or differs in the older webgpu.h that Emscripten has.
+// Every call that differs between wgpu-native, in native.cpp, and a browser, in browser/webgpu.cpp.
 
 #include "runtime/webgpu/api.hpp"
 
 #include <lanewise/device.hpp>
 
 #include <atomic>
+#include <functional>
 #include <optional>
+#include <span>
 #include <string>
-#include <string_view>
 #include <vector>
 
 namespace lanewise::webgpu {
@@ -21,6 +22,12 @@ struct Adapter {
     DeviceInfo info;
     std::vector<std::string> vulkan_extensions;  ///< Of the instance.
 };
+
+// For a driver that does not say.
+inline constexpr std::uint32_t guessed_compute_units = 16;
+inline constexpr std::size_t guessed_memory_bytes = std::size_t{4} << 30;
+
+void apply_limits(const WGPULimits& limits, std::size_t most_buffer_bytes, DeviceInfo& info);
 
 /// Hardware first. They are found at the first call, and kept until the process ends.
 const Result<std::vector<Adapter>>& adapters();
@@ -39,22 +46,32 @@ protected:
 /// With the adapter's own limits, and those of its features that kernels can use.
 Result<WGPUDevice> request_device(const Adapter& adapter, DeviceListener& listener);
 
+/// A browser judges a call after it has returned. This hears of its error before the batch then open has ended.
+using LateError = std::function<void(const Error&)>;
+
 void begin_catching_errors(WGPUDevice device);
 /// The first error since then, in WebGPU's words: `out_of_memory`, `device_lost`, or else `invalid_argument`.
-std::optional<Error> end_catching_errors(WGPUDevice device);
+/// One in a shader has its line and column.
+std::optional<Error> end_catching_errors(WGPUDevice device, const LateError& tell);
 
 /// `source` is valid UTF-8.
-Owned<WGPUShaderModule> create_module(WGPUDevice device, std::string_view source);
+Owned<WGPUShaderModule> create_module(WGPUDevice device, const std::string& source, const LateError& tell);
 /// A null `layout` is inferred, and an empty `entry_point` means the only one.
 Owned<WGPUComputePipeline> create_pipeline(WGPUDevice device, WGPUPipelineLayout layout, WGPUShaderModule module,
-                                           std::string_view entry_point);
-/// The line and column that a shader's error names.
-std::optional<SourceLocation> location_in(std::string_view message);
+                                           const std::string& entry_point);
+
+void submit_commands(WGPUQueue queue, std::span<const WGPUCommandBuffer> list);
+[[nodiscard]] bool present(WGPUSurface surface);
 
 /// Counts the callbacks that are still to come. It must stay in place until they have.
 struct Countdown {
     std::atomic<std::uint32_t> left = 0;
     std::atomic<bool> failed = false;
+
+    void count(bool succeeded) {
+        if (!succeeded) failed = true;
+        --left;
+    }
 };
 void await_submitted_work(WGPUQueue queue, Countdown& countdown);
 void await_mapping(WGPUBuffer buffer, std::size_t bytes, Countdown& countdown);

@@ -2,6 +2,7 @@
 
 #include "message/message.hpp"
 #include "runtime/allocation.hpp"
+#include "runtime/host/system.hpp"
 #include "runtime/webgpu/memory.hpp"
 
 #include <algorithm>
@@ -174,17 +175,21 @@ Result<std::shared_ptr<const Pipeline>> ImageProgram::pipeline_for(const wgsl_in
     for (const auto& [known, pipeline] : pipelines_) {
         if (known == pattern) return pipeline;
     }
-    const std::string source = wgsl_interface::whole_module(image_, manifest_, pattern, wgsl_interface::Dialect::naga);
+    const auto dialect = host::is_browser ? wgsl_interface::Dialect::standard : wgsl_interface::Dialect::naga;
+    const std::string source = wgsl_interface::whole_module(image_, manifest_, pattern, dialect);
+    const auto explain = [&device = context_.info(), name = name_](const Error& error) {
+        if (error.kind() != ErrorKind::invalid_argument) return error;
+        return Error(ErrorKind::driver,
+                     text("launch: {} refused the WGSL of kernel {}; please report this to Lanewise: {}", device.name,
+                          name, error.message()));
+    };
     Pipeline pipeline{.id = context_.next_id(), .name = name_, .is_generated = true};
-    const Result<void> made = context_.checked([&] {
-        const Owned<WGPUShaderModule> module = create_module(context_.device(), source);
+    LW_TRY(context_.checked_as(explain, [&] {
+        const Owned<WGPUShaderModule> module = create_module(context_.device(), source, context_.keeping(explain));
         const Owned<WGPUPipelineLayout> layout = create_layout(context_.device(), manifest_, pattern);
         pipeline.handle = create_pipeline(context_.device(), layout.get(), module.get(), "main");
-    });
-    if (made) return pipelines_.emplace_back(pattern, std::make_shared<Pipeline>(std::move(pipeline))).second;
-    if (made.error().kind() != ErrorKind::invalid_argument) return std::unexpected(made.error());
-    return failure(ErrorKind::driver, "launch: {} refused the WGSL of kernel {}; please report this to Lanewise: {}",
-                   context_.info().name, name_, made.error().message());
+    }));
+    return pipelines_.emplace_back(pattern, std::make_shared<Pipeline>(std::move(pipeline))).second;
 }
 
 }  // namespace lanewise::webgpu

@@ -1,5 +1,6 @@
 #include "runtime/webgpu/queue.hpp"
 
+#include "runtime/host/event_loop.hpp"
 #include "runtime/webgpu/memory.hpp"
 
 #include <algorithm>
@@ -16,7 +17,7 @@ struct StepList final : detail::Sequence {
 }  // namespace
 
 Result<std::unique_ptr<Queue>> Queue::create(Gpu& gpu) {
-    constexpr WGPUBufferUsage usage = WGPUBufferUsage_Storage | WGPUBufferUsage_CopySrc | WGPUBufferUsage_CopyDst;
+    constexpr BufferUsage usage = WGPUBufferUsage_Storage | WGPUBufferUsage_CopySrc | WGPUBufferUsage_CopyDst;
     auto fault = std::make_shared<FaultWord>();
     const Lock lock = gpu.context.lock();
     fault->record = LW_TRY(gpu.context.make_buffer(usage, sizeof(wgsl_interface::FaultRecord)));
@@ -71,6 +72,7 @@ Result<void> Queue::write(detail::Location to, std::span<const std::byte> bytes)
 }
 
 Result<void> Queue::read(std::span<std::byte> bytes, detail::Location from) {
+    LW_TRY(host::check_may_block());
     const Step steps[] = {Download{bytes, position_of(from)}};
     Lock lock = gpu_.context.lock();
     LW_TRY(encode(lock, steps));

@@ -62,10 +62,7 @@ Result<void> StepEncoder::operator()(const Invocation& invocation) {
     return (*this)(dispatch);
 }
 
-Result<void> StepEncoder::operator()(const Dispatch& dispatch) {
-    timeline_.dispatch(dispatch, fault_);
-    return {};
-}
+Result<void> StepEncoder::operator()(const Dispatch& dispatch) { return timeline_.dispatch(dispatch, fault_); }
 
 Result<void> StepEncoder::operator()(const WordCopy& copy) {
     timeline_.copy(copy.to, copy.from, copy.bytes);

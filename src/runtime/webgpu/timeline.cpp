@@ -1,8 +1,8 @@
 #include "runtime/webgpu/timeline.hpp"
 
 #include "message/message.hpp"
+#include "runtime/host/event_loop.hpp"
 #include "runtime/host/parallel_copy.hpp"
-#include "runtime/host/system.hpp"
 #include "runtime/host/wakeup.hpp"
 #include "wgsl_interface/bindings.hpp"
 
@@ -28,7 +28,7 @@ constexpr std::uint32_t nap_microseconds = 100;
 }  // namespace
 
 Result<void> Timeline::open() {
-    constexpr WGPUBufferUsage usage =
+    constexpr BufferUsage usage =
         WGPUBufferUsage_Uniform | WGPUBufferUsage_Storage | WGPUBufferUsage_CopySrc | WGPUBufferUsage_CopyDst;
     staging_ = LW_TRY(context_.make_buffer(usage, staging_bytes));
     return {};
@@ -67,6 +67,13 @@ std::unexpected<Error> Timeline::abandon_batch(const Error& cause) {
     return context_.lose(text("queued work could not be submitted: {}", cause.message()));
 }
 
+Result<void> Timeline::check_shared(const std::function<void()>& calls) {
+    // A browser's word on the batch is only that it holds an invalid object. The word on that object came before.
+    const Result<void> outcome = context_.checked(
+        std::cref(calls), [this](const Error& error) { abandon_batch(context_.take_stray_error().error_or(error)); });
+    return outcome ? outcome : abandon_batch(outcome.error());
+}
+
 WGPUCommandEncoder Timeline::encoder() {
     end_pass();
     return open_encoder();
@@ -79,19 +86,21 @@ Result<void> Timeline::encode_apart(const std::function<void(WGPUCommandEncoder)
         encode(own.get());
         commands.reset(api().CommandEncoderFinish(own.get(), nullptr));
     }));
-    if (const Result<void> finished = context_.checked([&] { finish_encoder(); }); !finished) {
-        return abandon_batch(finished.error());
-    }
+    LW_TRY(check_shared([&] { finish_encoder(); }));
     finished_.push_back(std::move(commands));
     ++open_->commands;
     return {};
 }
 
-void Timeline::dispatch(const Dispatch& dispatch, const std::shared_ptr<FaultWord>& fault) {
+Result<void> Timeline::dispatch(const Dispatch& dispatch, const std::shared_ptr<FaultWord>& fault) {
+    // A browser has not yet said whether it accepts a user's shader and bindings.
+    if (host::is_browser && !dispatch.pipeline->is_generated)
+        return encode_apart([&](WGPUCommandEncoder own) { dispatch.encode_as_pass(own); });
     WGPUCommandEncoder outer = open_encoder();
     if (!pass_) pass_.reset(api().CommandEncoderBeginComputePass(outer, nullptr));
     dispatch.encode(pass_.get());
     if (dispatch.reports_faults && !std::ranges::contains(faults_, fault)) faults_.push_back(fault);
+    return {};
 }
 
 void Timeline::copy(Position to, Position from, std::size_t bytes) {
@@ -162,19 +171,17 @@ Result<void> Timeline::submit() {
         staged_.clear();
         return {};
     }
+    if (const Result<void> collected = collect_faults(); !collected) return abandon_batch(collected.error());
     // wgpu-native aborts when it is given invalid commands, so they are judged first.
-    const Result<void> finished = collect_faults().and_then([&] {
-        return context_.checked([&] {
-            finish_encoder();
-            if (staged_.empty()) return;
-            api().QueueWriteBuffer(context_.queue(), staging_.handle.get(), 0, staged_.data(), staged_.size());
-        });
-    });
-    if (!finished) return abandon_batch(finished.error());
+    LW_TRY(check_shared([&] {
+        finish_encoder();
+        if (staged_.empty()) return;
+        api().QueueWriteBuffer(context_.queue(), staging_.handle.get(), 0, staged_.data(), staged_.size());
+    }));
 
     std::vector<WGPUCommandBuffer> list(finished_.size());
     std::ranges::transform(finished_, list.begin(), &Owned<WGPUCommandBuffer>::get);
-    api().QueueSubmit(context_.queue(), list.size(), list.data());
+    submit_commands(context_.queue(), list);
     await_submitted_work(context_.queue(), open_->countdown);
     open_->readbacks.map(open_->countdown);
     running_bytes_ += open_->transferred_bytes;
@@ -190,7 +197,7 @@ Result<void> Timeline::pace(Lock& lock) {
     if (running_.empty() || open_->commands >= commands_per_batch || open_->transferred_bytes >= transfer_bytes / 2) {
         LW_TRY(submit());
     }
-    while (running_.size() > most_running_batches || running_bytes_ > most_running_bytes)
+    while ((running_.size() > most_running_batches || running_bytes_ > most_running_bytes) && host::may_block())
         LW_TRY(wait(lock, ended_ + 1));
     return {};
 }
@@ -220,6 +227,15 @@ bool Timeline::has_ended(std::uint64_t batch) {
 
 Result<void> Timeline::wait(Lock& lock, std::uint64_t batch) {
     if (batch > submitted_) LW_TRY(submit());
+    if constexpr (host::is_browser) {
+        LW_TRY(host::page::block_until([&] { return has_ended(batch); }));
+    } else {
+        spin_until_ended(lock, batch);
+    }
+    return context_.usable();
+}
+
+void Timeline::spin_until_ended(Lock& lock, std::uint64_t batch) {
     const host::Microseconds spin = context_.info().is_software ? software_spin : hardware_spin;
     for (const host::Clock::time_point start = host::Clock::now(); !has_ended(batch);) {
         lock.unlock();
@@ -231,7 +247,6 @@ Result<void> Timeline::wait(Lock& lock, std::uint64_t batch) {
         }
         lock.lock();
     }
-    return context_.usable();
 }
 
 void Timeline::settle(Lock& lock) { std::ignore = wait(lock, submitted_); }

@@ -33,7 +33,7 @@ public:
     /// Where the open batch will find `bytes`, as uniforms or as storage, padded with zeros to 256 bytes.
     Position stage(std::span<const std::byte> bytes);
 
-    void dispatch(const Dispatch& dispatch, const std::shared_ptr<FaultWord>& fault);
+    Result<void> dispatch(const Dispatch& dispatch, const std::shared_ptr<FaultWord>& fault);
     /// Whole words, between two buffers.
     void copy(Position to, Position from, std::size_t bytes);
     /// Whole words, `transfer_bytes` at most. It submits the open batch, and then one of its own.
@@ -78,6 +78,9 @@ private:
     void end_pass();
     void finish_encoder();
     std::unexpected<Error> abandon_batch(const Error& cause);
+    /// For calls on which every stream's work in the batch depends.
+    Result<void> check_shared(const std::function<void()>& calls);
+    void spin_until_ended(Lock& lock, std::uint64_t batch);
     Result<void> collect_faults();
     void retire();
 

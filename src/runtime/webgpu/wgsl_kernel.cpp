@@ -65,9 +65,9 @@ Result<void> WgslInternals::add(const WgslKernel& kernel, const wgsl::Binding& b
         std::vector<std::byte>& uniforms = invocation.uniforms;
         entry.source = webgpu::BindingEntry::Source::uniforms;
         entry.offset = uniforms.size();
-        entry.bytes = webgpu::round_up(binding.value_.size(), 4);
+        entry.bytes = host::round_up(binding.value_.size(), 4);
         uniforms.insert(uniforms.end(), binding.value_.begin(), binding.value_.end());
-        uniforms.resize(webgpu::round_up(uniforms.size(), webgpu::binding_alignment));
+        uniforms.resize(host::round_up(uniforms.size(), webgpu::binding_alignment));
         if (uniforms.size() <= webgpu::Timeline::most_staged_bytes) return {};
         return failure(ErrorKind::invalid_argument,
                        "{} brings its uniform values to {} bytes, of {} at most; use a buffer", subject(),
@@ -81,8 +81,7 @@ Result<void> WgslInternals::add(const WgslKernel& kernel, const wgsl::Binding& b
     entry.buffer = webgpu::position_of(start_of(region)).buffer;
     entry.offset = region.offset;
     // A binding is of whole words, and a buffer has padding for its last.
-    entry.bytes =
-        region.offset + region.bytes == entry.buffer->bytes ? webgpu::round_up(region.bytes, 4) : region.bytes;
+    entry.bytes = region.offset + region.bytes == entry.buffer->bytes ? host::round_up(region.bytes, 4) : region.bytes;
     // WebGPU does not tell which bindings a shader writes.
     views.push_back({.region = region, .access = Access::write});
     return {};

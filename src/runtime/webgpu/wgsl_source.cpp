@@ -1,6 +1,7 @@
 #include "runtime/webgpu/wgsl_source.hpp"
 
 #include "message/message.hpp"
+#include "runtime/host/system.hpp"
 
 #include <algorithm>
 #include <bit>
@@ -62,11 +63,14 @@ Result<void> compile_wgsl(Context& context, const WgslSource& source,
         return std::unexpected(
             source_error(source.name, std::nullopt, "an entry point's or a constant's name is not UTF-8"));
     }
-    const std::string code = without_subgroups_directive(source.code);
+    const std::string code = host::is_browser ? std::string(source.code) : without_subgroups_directive(source.code);
+    const auto explain = [name = source.name](const Error& error) {
+        if (error.kind() != ErrorKind::invalid_argument) return error;
+        return source_error(name, error.location(), error.message());
+    };
     const Lock lock = context.lock();
-    const Result<void> made = context.checked([&] { use(create_module(context.device(), code).get()); });
-    if (made || made.error().kind() != ErrorKind::invalid_argument) return made;
-    return std::unexpected(source_error(source.name, location_in(made.error().message()), made.error().message()));
+    return context.checked_as(explain,
+                              [&] { use(create_module(context.device(), code, context.keeping(explain)).get()); });
 }
 
 }  // namespace lanewise::webgpu

@@ -39,7 +39,7 @@ struct Rig {
     }
 
     void finish() {
-        while (!scheduler.is_idle()) scheduler.step(false);
+        while (!scheduler.is_idle()) scheduler.step(false).get();
     }
 };
 
@@ -81,7 +81,7 @@ TEST_CASE("texts that share a small cache continue as they would alone", "[gener
             .temperature = temperature, .top_k = index % 4 == 1 ? small_vocabulary : 0, .seed = index};
         texts.emplace_back(rig.add(prompt, {sampling, count}), Tokens(std::from_range, alone.tokens().last(count)));
         const auto leaver = rig.add(beginnings[0], {});
-        for (std::uint32_t steps = random() % 6; steps > 0; --steps) rig.scheduler.step(true);
+        for (std::uint32_t steps = random() % 6; steps > 0; --steps) rig.scheduler.step(true).get();
         leaver->cancel();
     }
     rig.finish();

@@ -30,7 +30,7 @@ private:
 int ordinal_of(const DeviceInfo& device) {
     const std::string_view digits = std::string_view(device.name).substr(device.name.find(':') + 1);
     int ordinal = 0;
-    std::from_chars(digits.begin(), digits.end(), ordinal);
+    std::from_chars(digits.data(), digits.data() + digits.size(), ordinal);
     return ordinal;
 }
 

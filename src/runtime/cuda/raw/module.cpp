@@ -49,7 +49,8 @@ LoadedModule& module_in(const detail::Allocation& allocation) { return static_ca
 std::uint32_t number_after(std::string_view prefix, std::string_view words) {
     const std::size_t start = words.find(prefix);
     std::uint32_t number = 0;
-    if (start != std::string_view::npos) std::from_chars(words.begin() + start + prefix.size(), words.end(), number);
+    if (start != std::string_view::npos)
+        std::from_chars(words.data() + start + prefix.size(), words.data() + words.size(), number);
     return number;
 }
 

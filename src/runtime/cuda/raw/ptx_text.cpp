@@ -86,8 +86,8 @@ std::optional<std::uint32_t> PtxTokens::take_number() {
         digits.remove_prefix(2);
     }
     std::uint32_t number = 0;
-    const auto [end, error] = std::from_chars(digits.begin(), digits.end(), number, base);
-    if (error != std::errc() || end != digits.end()) return std::nullopt;
+    const auto [end, error] = std::from_chars(digits.data(), digits.data() + digits.size(), number, base);
+    if (error != std::errc() || end != digits.data() + digits.size()) return std::nullopt;
     take();
     return number;
 }

@@ -1,0 +1,36 @@
+"""Programs that `./dev web` builds, in Chromium."""
+
+import re
+import unittest
+
+from chromium import find_browser
+from harness import ROOT, SHARED
+from static_site import SiteTest, build_web
+
+AWAITING = ROOT / "tests/browser/programs/awaiting.cpp"
+
+
+@unittest.skipUnless(find_browser(), "no Chromium; install it, or set LANEWISE_CHROMIUM")
+class Programs(SiteTest):
+    @classmethod
+    def setUpClass(cls):
+        cls.open_site(build_web(AWAITING, "--blocking", *sorted(SHARED.glob("acceptance/runs/*.cpp"))))
+
+    def test_the_acceptance_programs_run_unchanged(self):
+        for source in self.shared_files("acceptance/runs/*.cpp"):
+            with self.subTest(source.name):
+                self.visit(f"{source.stem}.html")
+                self.assertEqual(self.wait_for("output.textContent"), "ok\n")
+
+    def run_cases(self, first_script=""):
+        self.visit("awaiting.html", first_script)
+        self.wait_for("/ended|Error|abort/.test(output.textContent)")
+        return self.text("output").splitlines()
+
+    def test_all_works_through_co_await(self):
+        expected = [f"{name}: ok" for name in re.findall(r"^Case (\w+)\(", AWAITING.read_text(), re.MULTILINE)]
+        expected.insert(expected.index("printing: ok"), "a kernel prints 42")
+        self.assertEqual(self.run_cases(), [*expected, "ended"])
+
+    def test_with_no_webgpu_opening_a_device_is_an_error(self):
+        self.assertRegex(self.run_cases("delete Navigator.prototype.gpu")[0], ": webgpu: this browser has no WebGPU$")
