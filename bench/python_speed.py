@@ -41,13 +41,15 @@ def time_launches() -> None:
     import torch
 
     kernel, peer = lw.Kernel(AXPY, "axpy"), cupy.RawKernel(CUDA_AXPY, "axpy")
-    peer_arguments = (numpy.float32(2), *(cupy.zeros(256, "float32") for _ in range(3)))
+    gain, (x, y, z) = numpy.float32(2), (torch.zeros(256, device="cuda") for _ in range(3))
+    peer_arguments = (gain, *(cupy.zeros(256, "float32") for _ in range(3)))
     tensors = itertools.cycle([(256, 2.0, *(torch.zeros(256, device="cuda") for _ in range(3))) for _ in range(200)])
     calls: dict[str, Callable[[], object]] = {
         "on our arrays": partial(kernel, 256, 2.0, *(lw.zeros(256) for _ in range(3))),
-        "on PyTorch's tensors": partial(kernel, 256, 2.0, *(torch.zeros(256, device="cuda") for _ in range(3))),
+        "on PyTorch's tensors": partial(kernel, 256, 2.0, x, y, z),
         "on other tensors each time": lambda: kernel(*next(tensors)),
         "by CuPy's RawKernel": partial(peer, (1,), (256,), peer_arguments),
+        "by CuPy on tensors' addresses": lambda: peer((1,), (256,), (gain, x.data_ptr(), y.data_ptr(), z.data_ptr())),
     }
     samples: dict[str, list[float]] = {name: [] for name in calls}
     for _ in range(101):

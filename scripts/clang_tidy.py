@@ -113,8 +113,10 @@ class Checker:
         """What clang-tidy has against `file`, which holds the text of `members`."""
         path = members[0].path
         compiler, *flags = self.flags_for(path)
-        flags = [*toolchain_flags(Path(compiler)), *flags, "-iquote", str(path.parent), "-ferror-limit=0"]
-        flags += self.preambles.flags_for(flags, [name for member in members for name in member.inputs])
+        flags += ["-iquote", str(path.parent), "-ferror-limit=0"]
+        if not any(flag.startswith("--target=wasm") for flag in flags):
+            flags = [*toolchain_flags(Path(compiler)), *flags]
+            flags += self.preambles.flags_for(flags, [name for member in members for name in member.inputs])
         command = [self.program, "--quiet", f"--config-file={self.root}/.clang-tidy", str(file), "--", *flags]
         result = subprocess.run(command, cwd=self.build, capture_output=True, text=True, check=False)
         return "" if result.returncode == 0 else result.stdout or result.stderr or f"status {result.returncode}\n"
@@ -153,7 +155,11 @@ def check(program: str, files: list[Path], root: Path, build: Path, passes: Path
     passes.mkdir(parents=True, exist_ok=True)
     version = subprocess.run([program, "--version"], capture_output=True, text=True, check=True).stdout
     release = " ".join(line for line in version.splitlines() if "version" in line)
-    flags = {source: flags for source, flags in read_flags(build).items() if not source.is_relative_to(build)}
+    # A file that only browsers compile is read as they compile it.
+    flags = read_flags(build / "cross/web") | read_flags(build)
+    flags = {
+        source: own for source, own in flags.items() if source.is_relative_to(root) and not source.is_relative_to(build)
+    }
 
     sources = {file for file in files if file.suffix == ".cpp"}
     if len(sources) < len(files):

@@ -2,8 +2,8 @@
 
 set(LANEWISE_SITE ${PROJECT_BINARY_DIR}/site CACHE PATH "Where the site is written")
 set(LANEWISE_BLOCKING_PROGRAMS "" CACHE STRING "As LANEWISE_PROGRAMS, for those whose `main` waits for the GPU")
-add_custom_target(site)
-add_custom_target(programs)
+add_custom_target(site ALL)
+add_custom_target(programs ALL)
 
 set(CMAKE_LINKER_TYPE "")
 string(PREPEND CMAKE_CXX_LINK_EXECUTABLE
