@@ -2,7 +2,11 @@ find_package(LLVM 21.1 REQUIRED CONFIG)
 find_program(LANEWISE_CLANG clang++ HINTS ${LLVM_TOOLS_BINARY_DIR} REQUIRED
     DOC "The Clang that makes the embedded bitcode; of the same release as LLVM")
 find_file(LANEWISE_LIBDEVICE libdevice.10.bc HINTS ${LLVM_INSTALL_PREFIX} PATHS /usr/local/cuda
-    PATH_SUFFIXES nvvm/libdevice REQUIRED DOC "NVIDIA's maths library, as bitcode")
+    PATH_SUFFIXES nvvm/libdevice DOC "NVIDIA's maths library, as bitcode")
+if(NOT LANEWISE_LIBDEVICE AND LANEWISE_TARGETS MATCHES "sm_")
+    message(FATAL_ERROR "LANEWISE_TARGETS names a PTX target, which needs NVIDIA's libdevice.10.bc, and none was found. "
+        "NVIDIA has none for macOS. Leave out the targets that start with sm_.")
+endif()
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 list(FILTER sources EXCLUDE REGEX "/driver/main\\.cpp$")
@@ -39,11 +43,12 @@ set_source_files_properties(lower/maths.cpp PROPERTIES OBJECT_DEPENDS "${c_libra
     COMPILE_OPTIONS "--embed-dir=${CMAKE_CURRENT_BINARY_DIR};-Wno-c23-extensions")
 
 # The maths that WGSL lacks, as bitcode that wgsl/numbers/float_functions.cpp embeds: scalar code with no tables.
+# It is for one triple, whatever the host: on Mach-O its functions would get other names.
 set(wgsl_library ${CMAKE_CURRENT_BINARY_DIR}/wgsl_library.bc)
 file(GLOB wgsl_library_sources CONFIGURE_DEPENDS wgsl/numbers/library/*)
 add_custom_command(OUTPUT ${wgsl_library}
-    COMMAND ${LANEWISE_CLANG} -std=c++23 -O2 -fno-math-errno -fno-exceptions -ffp-contract=off -fno-builtin
-        -fno-jump-tables -fno-vectorize -fno-slp-vectorize
+    COMMAND ${LANEWISE_CLANG} --no-default-config --target=x86_64-linux-gnu -nostdlibinc -std=c++23 -O2
+        -fno-math-errno -fno-exceptions -ffp-contract=off -fno-builtin -fno-jump-tables -fno-vectorize -fno-slp-vectorize
         -emit-llvm -c wgsl/numbers/library/wgsl_library.cc -o ${wgsl_library}
     DEPENDS ${wgsl_library_sources} WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR} VERBATIM)
 set_source_files_properties(wgsl/numbers/float_functions.cpp PROPERTIES OBJECT_DEPENDS ${wgsl_library}
@@ -53,4 +58,5 @@ add_custom_target(lanewise_embedded_bitcode DEPENDS ${c_libraries} ${wgsl_librar
 add_dependencies(lanewise_compiler lanewise_embedded_bitcode)
 
 # For lanewise_add_kernels: a source file's dependencies cannot be generator expressions.
-set_target_properties(lanewise-cc PROPERTIES LANEWISE_PATH ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/lanewise-cc)
+set_target_properties(lanewise-cc PROPERTIES
+    LANEWISE_PATH ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/lanewise-cc${CMAKE_EXECUTABLE_SUFFIX})

@@ -18,11 +18,14 @@ std::string whole_path(const llvm::DIFile& file) {
     return (file.getDirectory() + "/" + file.getFilename()).str();
 }
 
+/// Parts of the paths of our headers, of compilers' and of each platform's C and C++ libraries.
+constexpr llvm::StringLiteral library_folders[] = {"include/lanewise/", "/include/c++/", "/lib/clang/",
+                                                   "/lib/gcc/",         "/usr/include/", "/sysroot/include/",
+                                                   "/VC/Tools/MSVC/",   "/Windows Kits/"};
+
 bool is_library_header(const llvm::DIFile& file) {
-    const std::string path = whole_path(file);
-    return llvm::any_of(std::initializer_list<const char*>{"include/lanewise/", "/include/c++/", "/lib/clang/",
-                                                           "/lib/gcc/", "/usr/include/"},
-                        [&](const char* part) { return path.contains(part); });
+    const std::string path = llvm::sys::path::convert_to_slash(whole_path(file));
+    return llvm::any_of(library_folders, [&](llvm::StringRef part) { return llvm::StringRef(path).contains(part); });
 }
 
 /// Clang splits off any prefix that a path shares with the working folder, so a name alone may lead nowhere.

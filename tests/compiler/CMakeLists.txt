@@ -9,4 +9,5 @@ target_compile_definitions(compiler_test PRIVATE
     LANEWISE_CC="$<TARGET_FILE:lanewise-cc>" LANEWISE_LIBDEVICE="${LANEWISE_LIBDEVICE}"
     LANEWISE_PTXAS="${LANEWISE_PTXAS}")
 
+add_subdirectory(abi)
 add_subdirectory(linking)

@@ -1,12 +1,15 @@
 // What differs between platforms' calling conventions and layouts gives the same in a kernel as on the host.
 
+#include <lanewise/clock.hpp>
 #include <lanewise/lanewise.hpp>
 
+#include <chrono>
 #include <cmath>
 #include <complex>
 #include <cstdio>
 #include <cstdlib>
 #include <functional>
+#include <thread>
 
 namespace {
 
@@ -36,6 +39,30 @@ Result<void> compare(const Device& device, const char* name, auto function) {
     return {};
 }
 
+/// Two readings in kernels are no nearer than the host slept, and no further apart than the host's own around them.
+Result<void> check_clock(const Device& device) {
+    using Clock = std::chrono::steady_clock;
+    constexpr std::chrono::milliseconds pause(50);
+    constexpr std::chrono::milliseconds tolerance(2);
+    const auto out = LW_TRY(device.alloc<std::uint64_t>(1));
+    const auto read = [&]() -> Result<std::chrono::nanoseconds> {
+        LW_TRY(device.launch(
+            1,
+            [](Index i, Disjoint<std::uint64_t> time) {
+                if (!target::has(target::Feature::wgsl)) time[i] = clock_nanoseconds();
+            },
+            out));
+        return std::chrono::nanoseconds(LW_TRY(out.read()).front());
+    };
+    const Clock::time_point start = Clock::now();
+    const auto first = LW_TRY(read());
+    std::this_thread::sleep_until(Clock::now() + pause);
+    const auto elapsed = LW_TRY(read()) - first;
+    if (elapsed >= pause - tolerance && elapsed <= Clock::now() - start + tolerance) return {};
+    return std::unexpected(
+        Error(ErrorKind::bad_data, "the clock advanced by " + std::to_string(elapsed.count()) + " ns"));
+}
+
 Result<void> compare_all() {
     const Device device = LW_TRY(Device::open());
     LW_TRY(compare(device, "complex floats", [](int x) {
@@ -51,6 +78,8 @@ Result<void> compare_all() {
     LW_TRY(compare(device, "bit-fields and members", [given = Packed{2, 300, -70000}](int x) {
         return std::invoke(x % 2 == 0 ? &Packed::sum : &Packed::difference, given) + static_cast<char>(x);
     }));
+    LW_TRY(compare(device, "halves", [](int x) { return static_cast<float>(half(static_cast<float>(x) / 7)); }));
+    if (device.info().kind != DeviceKind::webgpu) LW_TRY(check_clock(device));
     return compare(device, "hashes", [](int x) { return std::hash<float>()(static_cast<float>(x)) % 1000; });
 }
 

@@ -116,8 +116,10 @@ std::vector<std::string> CommandLine::parse_command(const std::string& source, c
         if (argument.role == Role::option || argument.role == Role::dependency) words.push_back(argument.text);
     }
     name_dependency_file(*this, source, words);
-    if (!has_debug_info) words.emplace_back("-gline-tables-only");
+    if (!has_debug_info) words.insert(words.end(), {"-gline-tables-only", "-gcolumn-info"});
     if (stage == Stage::wgsl) words.emplace_back("-fno-discard-value-names");
+    // Microsoft's std::find, std::reverse and many more would call functions that are in no header.
+    if (!has_argument(*this, "-D_USE_STD_VECTOR_ALGORITHMS")) words.emplace_back("-D_USE_STD_VECTOR_ALGORITHMS=0");
     // That check reads the bytes before a called function, which no device has.
     words.emplace_back("-fno-sanitize=function");
     words.insert(words.end(), {"-Qunused-arguments", "-O2", "-Xclang", "-disable-llvm-passes", "-fno-math-errno",

@@ -85,7 +85,6 @@ Result<int> run(const std::vector<std::string>& arguments) {
 }  // namespace
 
 int run_driver(const std::vector<std::string>& arguments) {
-    llvm::sys::PrintStackTraceOnErrorSignal("lanewise-cc");
     const Result<int> status = run(arguments);
     if (!status) llvm::errs() << "lanewise-cc: error: " << status.error().message() << '\n';
     return status.value_or(1);

@@ -3,23 +3,30 @@
 #include "installation/installation.hpp"
 #include "message/message.hpp"
 
+#include <llvm/Support/FileSystem.h>
+#include <llvm/Support/Process.h>
 #include <llvm/Support/Program.h>
-
-#include <cstdlib>
 
 namespace lanewise::compiler {
 
 namespace {
 
+#ifdef _WIN32
+constexpr const char* clang_among_tools = "bin/clang++.exe";
+#else
+constexpr const char* clang_among_tools = "bin/clang++";
+#endif
+
 std::string setting(const char* variable, const char* among_tools) {
-    const char* value = std::getenv(variable);
-    return value != nullptr && *value != '\0' ? value : (installation::tools() / among_tools).string();
+    if (std::string value = llvm::sys::Process::GetEnv(variable).value_or(""); !value.empty()) return value;
+    const std::u8string path = (installation::tools() / among_tools).u8string();
+    return {path.begin(), path.end()};
 }
 
 }  // namespace
 
 Result<int> run_clang(const std::vector<std::string>& arguments) {
-    const std::string name = setting("LANEWISE_CLANG", "bin/clang++");
+    const std::string name = setting("LANEWISE_CLANG", clang_among_tools);
     const llvm::ErrorOr<std::string> found = llvm::sys::findProgramByName(name);
     const std::string clang = found ? *found : name;
     std::vector<llvm::StringRef> words{clang};
@@ -37,5 +44,13 @@ Result<int> run_clang(const std::vector<std::string>& arguments) {
 }
 
 std::string libdevice_path() { return setting("LANEWISE_LIBDEVICE", "nvvm/libdevice/libdevice.10.bc"); }
+
+Result<void> check_libdevice() {
+    if (llvm::sys::fs::exists(libdevice_path())) return {};
+    return failure(ErrorKind::not_found,
+                   "the PTX targets need NVIDIA's libdevice, and there is no {}; set LANEWISE_LIBDEVICE, or list only "
+                   "other targets, as in --lanewise-targets=cpu,wgsl",
+                   libdevice_path());
+}
 
 }  // namespace lanewise::compiler

@@ -59,6 +59,18 @@ void keep_unoptimised(llvm::Module& host) {
     }
 }
 
+bool is_ptx(const Target& target) { return target.kind == detail::ImageKind::ptx; }
+
+Result<std::vector<Target>> targets_to_embed(const llvm::Module& host, const CommandLine& command) {
+    std::vector<Target> targets = LW_TRY(select_targets(command.targets, host.getTargetTriple()));
+    const Result<void> libdevice = llvm::any_of(targets, is_ptx) ? check_libdevice() : Result<void>();
+    if (libdevice) return targets;
+    if (command.targets.contains("sm_")) return std::unexpected(libdevice.error());
+    llvm::errs() << "lanewise-cc: warning: no kernel is built for CUDA: " << libdevice.error().message() << '\n';
+    std::erase_if(targets, is_ptx);
+    return targets;
+}
+
 Result<std::vector<Target>> targets_to_list(const llvm::Module& host, const CommandLine& command) {
     const bool is_wgsl = command.stage == Stage::wgsl;
     std::string names = command.architecture;
@@ -70,6 +82,7 @@ Result<std::vector<Target>> targets_to_list(const llvm::Module& host, const Comm
     const detail::ImageKind kind = is_wgsl ? detail::ImageKind::wgsl : detail::ImageKind::ptx;
     if (command.stage != Stage::ir) std::erase_if(targets, [&](const Target& target) { return target.kind != kind; });
     if (targets.empty()) return failure(ErrorKind::invalid_argument, "'{}' names no target with that stage", names);
+    if (command.stage != Stage::ir && !is_wgsl) LW_TRY(check_libdevice());
     return targets;
 }
 
@@ -100,7 +113,7 @@ std::string list_ptx_images(const Launch& launch, const BuiltKernel& kernel, llv
 }  // namespace
 
 Result<void> embed_kernels(llvm::Module& host, const CommandLine& command) {
-    const std::vector<Target> targets = LW_TRY(select_targets(command.targets, host.getTargetTriple()));
+    const std::vector<Target> targets = LW_TRY(targets_to_embed(host, command));
     const std::vector<Launch> launches = LW_TRY(find_launches(host));
     std::vector<BuiltKernel> kernels = LW_TRY(build_kernels(launches, targets, emit_image));
 

@@ -4,6 +4,7 @@
 #include "compiler/extract/reachable.hpp"
 #include "compiler/location.hpp"
 #include "compiler/placeholder.hpp"
+#include "compiler/symbols.hpp"
 
 #include <llvm/IR/AttributeMask.h>
 #include <llvm/IR/DebugInfo.h>
@@ -31,8 +32,11 @@ void mark(llvm::Instruction& instruction, llvm::StringRef marker) {
 
 /// The standard library catches only to tidy up and throw again, so its handlers do not count.
 const llvm::Instruction* find_user_catch(llvm::Function& function) {
+    const bool is_microsoft = function.getParent()->getTargetTriple().isWindowsMSVCEnvironment();
     for (const llvm::Instruction& instruction : llvm::instructions(function)) {
-        if (callee_name(instruction) == "__cxa_begin_catch" && !call_chain(instruction).empty()) return &instruction;
+        const bool catches =
+            is_microsoft ? llvm::isa<llvm::CatchPadInst>(instruction) : callee_name(instruction) == "__cxa_begin_catch";
+        if (catches && !call_chain(instruction).empty()) return &instruction;
     }
     return nullptr;
 }
@@ -70,8 +74,8 @@ llvm::AttributeList without_promises(llvm::AttributeList attributes, unsigned pa
 
 /// std::stable_sort and its kin ask for spare memory in a way that may fail, and work in place when it does.
 bool asks_for_spare_memory(const llvm::CallBase& call) {
-    return callee_name(call).starts_with("_Znw") && callee_name(call).ends_with("nothrow_t") &&
-           call_chain(call).empty();
+    return callee_name(call).contains("nothrow_t") &&
+           source_name(*call.getCalledFunction()).starts_with("operator new(") && call_chain(call).empty();
 }
 
 void clean_instructions(llvm::Function& function) {
@@ -97,7 +101,8 @@ void clean_attributes(llvm::Function& function) {
     function.setAttributes(without_promises(function.getAttributes(), function.arg_size(), function.getContext()));
     for (const Attribute attribute : function.getAttributes().getFnAttrs()) {
         if (attribute.isStringAttribute()) {
-            function.removeFnAttr(attribute.getKindAsString());
+            // LLVM would else make each call of such a function fit its type, which is no real one.
+            if (attribute.getKindAsString() != "thunk") function.removeFnAttr(attribute.getKindAsString());
         } else if (!function.isDeclaration() && !attribute.hasAttribute(Attribute::NoReturn)) {
             function.removeFnAttr(attribute.getKindAsEnum());
         }

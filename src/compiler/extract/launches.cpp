@@ -1,11 +1,11 @@
 #include "compiler/extract/launches.hpp"
 
 #include "compiler/location.hpp"
+#include "compiler/symbols.hpp"
 #include "message/message.hpp"
 
 #include <llvm/ADT/SetVector.h>
 #include <llvm/ADT/StringExtras.h>
-#include <llvm/Demangle/Demangle.h>
 #include <llvm/IR/DebugInfoMetadata.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/Support/Path.h>
@@ -41,27 +41,6 @@ const llvm::Function* last_callee(const llvm::Function* caller, llvm::StringRef 
         if (callee->getSubprogram()->getName().starts_with(prefix)) last = callee;
     }
     return last;
-}
-
-/// The namespaces, functions and classes around a function, outermost first. A return type counts as one more.
-std::vector<std::string> scopes_of(const llvm::Function& member) {
-    const std::string mangled = member.getName().str();
-    llvm::ItaniumPartialDemangler demangler;
-    if (demangler.partialDemangle(mangled.c_str())) return {""};
-    const std::unique_ptr<char, decltype(&std::free)> context(demangler.getFunctionDeclContextName(nullptr, nullptr),
-                                                              &std::free);
-    std::vector<std::string> scopes(1);
-    int depth = 0;
-    for (const char letter : llvm::StringRef(context.get())) {
-        depth += static_cast<int>(llvm::StringRef("<([").contains(letter));
-        depth = std::max(depth - static_cast<int>(llvm::StringRef(">)]").contains(letter)), 0);
-        if (depth > 0 || (letter != ':' && letter != ' ')) {
-            scopes.back() += letter;
-        } else if (!scopes.back().empty()) {
-            scopes.emplace_back();
-        }
-    }
-    return scopes;
 }
 
 bool is_named(llvm::StringRef scope) {

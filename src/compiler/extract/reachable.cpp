@@ -1,5 +1,7 @@
 #include "compiler/extract/reachable.hpp"
 
+#include "compiler/lower/maths.hpp"
+
 #include <llvm/ADT/SetVector.h>
 #include <llvm/IR/Constants.h>
 #include <llvm/IR/InstIterator.h>
@@ -9,10 +11,18 @@ namespace lanewise::compiler {
 
 namespace {
 
+/// Windows' headers define some of the C library's maths, with doubles or with functions that only Windows has.
+bool is_inline_maths(const llvm::GlobalValue& function) {
+    return (function.isWeakForLinker() || function.hasAvailableExternallyLinkage()) &&
+           is_maths_function(function.getName());
+}
+
 /// Whether a copy of the definition behaves as the original does.
 bool can_be_copied(const llvm::GlobalValue& global) {
     const auto* variable = llvm::dyn_cast<llvm::GlobalVariable>(&global);
-    if (variable == nullptr) return !llvm::isa<llvm::GlobalIFunc>(global);
+    if (variable == nullptr) return !llvm::isa<llvm::GlobalIFunc>(global) && !is_inline_maths(global);
+    // What Microsoft's virtual tables say of their class is made of offsets from the program's start.
+    if (variable->getName().starts_with("??_R4")) return false;
     return variable->isConstant() && variable->hasDefinitiveInitializer() && !variable->isThreadLocal();
 }
 

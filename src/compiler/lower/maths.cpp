@@ -4,6 +4,7 @@
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/ADT/StringSet.h>
 #include <llvm/Bitcode/BitcodeReader.h>
+#include <llvm/IR/IRBuilder.h>
 #include <llvm/Linker/Linker.h>
 
 namespace lanewise::compiler {
@@ -49,6 +50,35 @@ llvm::ArrayRef<unsigned char> library_for(const llvm::Triple& host) {
     return system_v_library;
 }
 
+/// On arm64 a struct of floats is returned as itself, and the library's type for it is not the header's.
+void convert_returned_struct(llvm::CallInst& call, llvm::Function& callee) {
+    auto* expected = llvm::dyn_cast<llvm::StructType>(call.getType());
+    auto* given = llvm::dyn_cast<llvm::StructType>(callee.getReturnType());
+    if (expected == nullptr || given == nullptr || expected == given || !expected->isLayoutIdentical(given)) return;
+    if (call.getFunctionType()->params() != callee.getFunctionType()->params()) return;
+    llvm::IRBuilder<> builder(&call);
+    llvm::Value* returned = builder.CreateCall(&callee, llvm::SmallVector<llvm::Value*>(call.args()));
+    llvm::Value* converted = llvm::PoisonValue::get(expected);
+    for (unsigned field = 0; field < expected->getNumElements(); ++field) {
+        converted = builder.CreateInsertValue(converted, builder.CreateExtractValue(returned, field), field);
+    }
+    call.replaceAllUsesWith(converted);
+    call.eraseFromParent();
+}
+
+void adopt_definitions(llvm::Module& linked, const llvm::StringSet<>& added) {
+    for (llvm::GlobalObject& object : linked.global_objects()) {
+        if (object.isDeclaration() || !added.contains(object.getName())) continue;
+        object.setLinkage(llvm::GlobalValue::InternalLinkage);
+        object.setComdat(nullptr);
+        for (llvm::User* user : llvm::to_vector(object.users())) {
+            auto* call = llvm::dyn_cast<llvm::CallInst>(user);
+            if (call != nullptr && call->getCalledOperand() == &object)
+                convert_returned_struct(*call, llvm::cast<llvm::Function>(object));
+        }
+    }
+}
+
 }  // namespace
 
 bool is_maths_function(llvm::StringRef name) {
@@ -71,14 +101,7 @@ void define_library_functions(llvm::Module& module) {
     library->setDataLayout(module.getDataLayout());
     if (llvm::NamedMDNode* flags = library->getModuleFlagsMetadata()) flags->clearOperands();
 
-    llvm::Linker::linkModules(module, std::move(library), llvm::Linker::LinkOnlyNeeded,
-                              [](llvm::Module& linked, const llvm::StringSet<>& added) {
-                                  for (llvm::GlobalObject& object : linked.global_objects()) {
-                                      if (object.isDeclaration() || !added.contains(object.getName())) continue;
-                                      object.setLinkage(llvm::GlobalValue::InternalLinkage);
-                                      object.setComdat(nullptr);
-                                  }
-                              });
+    llvm::Linker::linkModules(module, std::move(library), llvm::Linker::LinkOnlyNeeded, adopt_definitions);
 }
 
 }  // namespace lanewise::compiler

@@ -18,7 +18,7 @@ struct OutputFunction {
 };
 
 constexpr OutputFunction output_functions[] = {
-    {"printf", "", 0}, {"__printf_chk", "", 1}, {"puts", "%s\n", 0}, {"putchar", "%c", 0}};
+    {"printf", "", 0}, {"__printf_chk", "", 1}, {"__mingw_printf", "", 0}, {"puts", "%s\n", 0}, {"putchar", "%c", 0}};
 
 void adopt(llvm::CallInst& call, const OutputFunction& function) {
     llvm::IRBuilder<> builder(&call);

@@ -2,6 +2,7 @@
 
 #include "compiler/analysis/points_to.hpp"
 #include "compiler/simplify/throws.hpp"
+#include "compiler/simplify/virtual_thunks.hpp"
 
 #include <llvm/ADT/SetVector.h>
 #include <llvm/IR/InstIterator.h>
@@ -102,6 +103,7 @@ void expand(const IndirectCall& indirect, const Numbers& numbers) {
 }  // namespace
 
 bool resolve_indirect_calls(llvm::Function& entry, Simplifier& simplifier) {
+    bypass_virtual_thunks(entry);
     Numbers numbers;
     llvm::IntegerType* word = llvm::Type::getInt64Ty(entry.getContext());
     for (llvm::Function& function : *entry.getParent()) {

@@ -2,9 +2,9 @@
 
 #include "compiler/placeholder.hpp"
 #include "compiler/print/last_words.hpp"
+#include "compiler/simplify/endings.hpp"
 
 #include <llvm/Analysis/LoopInfo.h>
-#include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/Dominators.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
@@ -12,22 +12,12 @@
 #include <llvm/Transforms/Utils/Cloning.h>
 #include <llvm/Transforms/Utils/Local.h>
 
-#include <array>
-
 namespace lanewise::compiler {
 
 namespace {
 
 /// What a plain pointer is taken to cover, since its type is gone.
 constexpr std::uint64_t assumed_pointee_bytes = 256;
-
-bool ends_the_program(const llvm::Instruction& instruction) {
-    const auto* call = llvm::dyn_cast<llvm::CallBase>(&instruction);
-    if (call == nullptr || !call->doesNotReturn()) return false;
-    // std::unreachable is a promise, not a failure.
-    const llvm::Function* callee = call->getCalledFunction();
-    return callee == nullptr || callee->getName() != "_ZSt11unreachablev";
-}
 
 DoomedBlocks find_doomed_blocks(llvm::Function& function) {
     DoomedBlocks doomed;
@@ -53,26 +43,6 @@ DoomedBlocks find_doomed_blocks(llvm::Function& function) {
     }
     doomed.remove_if([&](const auto& entry) { return spared.contains(entry.first); });
     return doomed;
-}
-
-std::string describe(const llvm::CallBase& ending) {
-    static constexpr auto causes = std::to_array<std::pair<llvm::StringRef, const char*>>({
-        {"out_of_range", "an index is out of range"},
-        {"bad_optional_access", "an empty optional was read"},
-        {"bad_variant_access", "a variant was read as a type that it does not hold"},
-        {"bad_function_call", "an empty function was called"},
-        {"assert", "an assertion failed"},
-        {"throw", "an exception was thrown"},
-    });
-    const llvm::StringRef name = ending.getCalledOperand()->getName();
-    if (llvm::StringRef condition;
-        name == "__assert_fail" && llvm::getConstantStringInfo(ending.getArgOperand(0), condition)) {
-        return "an assertion failed: " + condition.str();
-    }
-    for (const auto& [part, cause] : causes) {
-        if (name.contains(part)) return cause;
-    }
-    return "the kernel aborted";
 }
 
 /// Whether all that `function` does is to throw on a bad argument. Its caller then relies on not getting further.
@@ -118,7 +88,7 @@ llvm::BasicBlock* start_fault_block(llvm::IRBuilder<>& builder, llvm::CallBase& 
     auto* block = llvm::BasicBlock::Create(ending.getContext(), "fault", ending.getFunction());
     builder.SetInsertPoint(block);
     builder.SetCurrentDebugLocation(ending.getDebugLoc());
-    create_fault(builder, describe(ending));
+    create_fault(builder, describe_ending(ending));
     return block;
 }
 
@@ -221,6 +191,7 @@ void replace_throws(llvm::Function& function, const PrintingFunctions& printing)
 }  // namespace
 
 void replace_throws(llvm::Module& module) {
+    end_at_failed_checks(module);
     inline_guards(module);
     const PrintingFunctions printing = find_printing_functions(module);
     for (llvm::Function& function : module) {

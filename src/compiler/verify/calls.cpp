@@ -4,10 +4,10 @@
 #include "compiler/lower/maths.hpp"
 #include "compiler/placeholder.hpp"
 #include "compiler/simplify/flatten.hpp"
+#include "compiler/symbols.hpp"
 #include "message/message.hpp"
 
 #include <llvm/Analysis/InlineCost.h>
-#include <llvm/Demangle/Demangle.h>
 #include <llvm/IR/InstIterator.h>
 
 namespace lanewise::compiler {
@@ -19,14 +19,18 @@ bool starts_with_any(llvm::StringRef name, std::initializer_list<llvm::StringRef
 }
 
 bool allocates(llvm::StringRef name) {
-    // The mangled names are those of operators new, new[], delete and delete[].
-    return starts_with_any(name, {"_Znw", "_Zna", "_Zdl", "_Zda"}) ||
-           llvm::is_contained({"malloc", "calloc", "realloc", "free", "aligned_alloc", "posix_memalign"}, name);
+    return starts_with_any(name, {"operator new", "operator delete"}) ||
+           llvm::is_contained({"malloc", "calloc", "realloc", "free", "aligned_alloc", "posix_memalign",
+                               "_aligned_malloc", "_aligned_free"},
+                              name);
 }
 
 bool prints(llvm::StringRef name) {
-    return llvm::is_contained({"fprintf", "vprintf", "fputs", "fputc", "fwrite", "fflush", "__fprintf_chk"}, name) ||
-           starts_with_any(name, {"_ZNSo", "_ZSt16__ostream_insert"});
+    // For Emscripten, LLVM picks a smaller `fprintf` by the arguments' types.
+    return llvm::is_contained({"fprintf", "vprintf", "fputs", "fputc", "fwrite", "fflush", "__fprintf_chk",
+                               "__mingw_fprintf", "fiprintf", "__small_fprintf"},
+                              name) ||
+           starts_with_any(name, {"std::ostream::", "std::basic_ostream<"});
 }
 
 Diagnostic bodiless_error(const llvm::CallBase& call, llvm::StringRef name) {
@@ -47,16 +51,16 @@ Diagnostic bodiless_error(const llvm::CallBase& call, llvm::StringRef name) {
         return error_at(call, "this kernel prints to a file or a C++ stream, and a device has neither",
                         "use lanewise::print or printf");
     }
-    if (name == "__dynamic_cast") {
+    if (name == "__dynamic_cast" || name == "__RTDynamicCast") {
         return error_at(call, "this kernel uses dynamic_cast", "use a virtual function or a std::variant");
     }
-    return error_at(call, text("this kernel calls '{}', which has no body in this file", llvm::demangle(name)),
+    return error_at(call, text("this kernel calls '{}', which has no body in this file", name.str()),
                     "define it in this file or in a header, or call it on the host and pass the result as an argument");
 }
 
 /// Says why flattening left a call to a function that has a body.
 Diagnostic not_inlined_error(const llvm::CallBase& call, llvm::Function& callee) {
-    const std::string name = llvm::demangle(callee.getName());
+    const std::string name = source_name(callee);
     if (calls_itself(callee)) {
         const char* held = !calls_to(callee, Placeholder::shared).empty() ? "a shared array"
                            : llvm::any_of(llvm::instructions(callee), is_collective)
@@ -95,7 +99,7 @@ std::optional<Diagnostic> check_call(llvm::CallBase& call) {
                         callee->getName().ends_with("counter") ? "use lanewise::clock_cycles" : "");
     }
     if (callee->isIntrinsic() || is_maths_function(callee->getName())) return std::nullopt;
-    return bodiless_error(call, callee->getName());
+    return bodiless_error(call, source_name(*callee));
 }
 
 }  // namespace lanewise::compiler

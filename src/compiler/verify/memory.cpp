@@ -2,9 +2,9 @@
 
 #include "compiler/kernel.hpp"
 #include "compiler/lower/maths.hpp"
+#include "compiler/symbols.hpp"
 #include "message/message.hpp"
 
-#include <llvm/Demangle/Demangle.h>
 #include <llvm/IR/IntrinsicInst.h>
 
 namespace lanewise::compiler {
@@ -41,16 +41,19 @@ llvm::SmallVector<Access, 2> accesses_of(const llvm::Instruction& instruction) {
 Diagnostic host_global_error(const llvm::Instruction& instruction, const llvm::GlobalVariable& global,
                              const char* verb) {
     constexpr llvm::StringRef guard_prefix = "guard variable for ";
-    const std::string demangled = llvm::demangle(global.getName());
+    const std::string demangled = source_name(global);
     llvm::StringRef name = demangled;
-    const bool is_guard = name.consume_front(guard_prefix);
+    // Microsoft's guards are numbered, and do not say what they are for.
+    const bool is_nameless_guard = global.getName().starts_with("?$TSS");
+    const bool is_guard = is_nameless_guard || name.consume_front(guard_prefix);
     // A function's static is named after the whole of the function's signature.
     if (name.contains(')')) name = name.rsplit("::").second;
     const char* reason = global.isThreadLocal() ? "which is thread_local"
                          : is_guard             ? "which is initialised at run time"
                          : global.isConstant()  ? "whose value is in another file"
                                                 : "which the host can change or sets at run time";
-    return error_at(instruction, text("this kernel {} the global '{}', {}", verb, name.str(), reason),
+    const std::string variable = is_nameless_guard ? "a static variable" : text("the global '{}'", name.str());
+    return error_at(instruction, text("this kernel {} {}, {}", verb, variable, reason),
                     "make it constexpr, pass its value as an argument, or declare it as a lanewise::Global or a "
                     "lanewise::Constant, which has an instance on each device");
 }

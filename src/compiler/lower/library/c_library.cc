@@ -2,6 +2,7 @@
 // The build compiles this file to bitcode once for each calling convention, with no system header, and lanewise-cc
 // embeds them.
 
+#include "apple_maths.hpp"
 #include "complex_maths.hpp"
 #include "sort.hpp"
 
@@ -71,6 +72,28 @@ int strncmp(const char* left, const char* right, std::size_t limit) noexcept {
 int strcmp(const char* left, const char* right) noexcept { return strncmp(left, right, ~std::size_t{0}); }
 
 char* strchr(const char* text, int value) noexcept { return static_cast<char*>(memchr(text, value, strlen(text) + 1)); }
+
+// What _FORTIFY_SOURCE makes of the functions of <string.h>. `room` is the size of the object that is written or read.
+void* __memcpy_chk(void* to, const void* from, std::size_t bytes, std::size_t room) noexcept {
+    if (bytes > room) __builtin_trap();
+    return __builtin_memcpy(to, from, bytes);
+}
+
+void* __memmove_chk(void* to, const void* from, std::size_t bytes, std::size_t room) noexcept {
+    if (bytes > room) __builtin_trap();
+    return __builtin_memmove(to, from, bytes);
+}
+
+void* __memset_chk(void* to, int value, std::size_t bytes, std::size_t room) noexcept {
+    if (bytes > room) __builtin_trap();
+    return __builtin_memset(to, value, bytes);
+}
+
+std::size_t __strlen_chk(const char* text, std::size_t room) noexcept {
+    const std::size_t length = strlen(text);
+    if (length >= room) __builtin_trap();
+    return length;
+}
 
 // The "C" locale.
 int isdigit(int letter) noexcept { return letter >= '0' && letter <= '9'; }

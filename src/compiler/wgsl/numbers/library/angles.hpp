@@ -32,13 +32,13 @@ inline Angle reduce(float x) {
     const Word significand = magnitude(x) % Single::hidden | Single::hidden;
     // Earlier bits of 2 / pi give only whole turns.
     const int first = static_cast<int>(magnitude(x) >> 23) - Single::bias - 25;
-    std::uint64_t turns = std::uint64_t{significand} * two_over_pi(first + 32);
-    turns += std::uint64_t{significand * two_over_pi(first)} << 32;
+    uint64_t turns = uint64_t{significand} * two_over_pi(first + 32);
+    turns += uint64_t{significand * two_over_pi(first)} << 32;
     turns += (significand >> 8) * (two_over_pi(first + 64) >> 16) >> 8;
 
     const auto high = static_cast<Word>(turns >> 32);
-    const auto fraction = static_cast<std::int64_t>(turns << 2);
-    const auto size = static_cast<std::uint64_t>(fraction < 0 ? ~fraction : fraction);
+    const auto fraction = static_cast<int64_t>(turns << 2);
+    const auto size = static_cast<uint64_t>(fraction < 0 ? ~fraction : fraction);
     const float rest = multiply_add(static_cast<float>(static_cast<Word>(size)), 0x1p-32F,
                                     static_cast<float>(static_cast<Word>(size >> 32)));
     return {(high + (1U << 29)) >> 30, negate_if(fraction < 0, rest * (pi / 2 * 0x1p-32F))};

@@ -1,12 +1,11 @@
 #pragma once
 // The encodings of floats. This is all integer code, which no driver may round, reorder or flush to zero.
 
-#include <bit>
-#include <cstdint>
+#include <stdint.h>  // NOLINT(modernize-deprecated-headers): Clang has its own, which needs no platform.
 
 namespace lanewise::wgsl_library {
 
-using Word = std::uint32_t;
+using Word = uint32_t;
 
 template <class Unsigned, int ExponentBits, int FractionBits>
 struct Format {
@@ -22,13 +21,13 @@ struct Format {
 using Half = Format<Word, 5, 10>;
 using Brain = Format<Word, 8, 7>;
 using Single = Format<Word, 8, 23>;
-using Double = Format<std::uint64_t, 11, 52>;
+using Double = Format<uint64_t, 11, 52>;
 
 constexpr float infinity = __builtin_inff();
 constexpr float not_a_number = __builtin_nanf("");
 
-inline Word bits_of(float x) { return std::bit_cast<Word>(x); }
-inline float from_bits(Word bits) { return std::bit_cast<float>(bits); }
+inline Word bits_of(float x) { return __builtin_bit_cast(Word, x); }
+inline float from_bits(Word bits) { return __builtin_bit_cast(float, bits); }
 inline Word magnitude(float x) { return bits_of(x) & ~Single::sign; }
 inline bool is_nan(float x) { return magnitude(x) > Single::infinity; }
 inline bool is_infinite(float x) { return magnitude(x) == Single::infinity; }
@@ -60,7 +59,7 @@ inline Unpacked unpack(float x) {
     const Word size = magnitude(x);
     if (size >= Single::hidden)
         return {size % Single::hidden | Single::hidden, static_cast<int>(size >> 23) - Single::bias};
-    const int shift = std::countl_zero(size) - 8;
+    const int shift = __builtin_clzg(size, 32) - 8;
     return {size << shift, 1 - Single::bias - shift};
 }
 

@@ -1,10 +1,6 @@
 // The maths that WGSL lacks, or promises too little of. The build optimises this file into bitcode, which
 // float_functions.cpp embeds. Each function must end up with no call, table or variable in memory.
 
-#include <bit>
-#include <climits>
-#include <cstdint>
-
 #pragma clang attribute push(__attribute__((always_inline)), apply_to = function)
 #include "special.hpp"
 #pragma clang attribute pop
@@ -39,23 +35,23 @@ namespace {
 
 }  // namespace
 
-LW_DEFINE(half_from_float, (Word bits), static_cast<std::uint16_t>(narrow<Half, Single>(bits)))
-LW_DEFINE(bfloat_from_float, (Word bits), static_cast<std::uint16_t>(narrow<Brain, Single>(bits)))
-LW_DEFINE(half_from_double, (Double::Bits bits), static_cast<std::uint16_t>(narrow<Half, Double>(bits)))
-LW_DEFINE(bfloat_from_double, (Double::Bits bits), static_cast<std::uint16_t>(narrow<Brain, Double>(bits)))
+LW_DEFINE(half_from_float, (Word bits), static_cast<uint16_t>(narrow<Half, Single>(bits)))
+LW_DEFINE(bfloat_from_float, (Word bits), static_cast<uint16_t>(narrow<Brain, Single>(bits)))
+LW_DEFINE(half_from_double, (Double::Bits bits), static_cast<uint16_t>(narrow<Half, Double>(bits)))
+LW_DEFINE(bfloat_from_double, (Double::Bits bits), static_cast<uint16_t>(narrow<Brain, Double>(bits)))
 LW_DEFINE(float_from_double, (Double::Bits bits), narrow<Single, Double>(bits))
 LW_DEFINE(double_from_float, (Word bits), widen(from_bits(bits)))
 
 LW_DEFINE(round, (float x), round_away(x))
-LW_DEFINE(lround, (float x), static_cast<std::int64_t>(round_away(x)))
-LW_DEFINE(llround, (float x), static_cast<std::int64_t>(round_away(x)))
-LW_DEFINE(lrint, (float x), static_cast<std::int64_t>(__builtin_rintf(x)))
-LW_DEFINE(llrint, (float x), static_cast<std::int64_t>(__builtin_rintf(x)))
+LW_DEFINE(lround, (float x), static_cast<int64_t>(round_away(x)))
+LW_DEFINE(llround, (float x), static_cast<int64_t>(round_away(x)))
+LW_DEFINE(lrint, (float x), static_cast<int64_t>(__builtin_rintf(x)))
+LW_DEFINE(llrint, (float x), static_cast<int64_t>(__builtin_rintf(x)))
 LW_DEFINE(modf_first, (float x), with_sign_of(x, is_infinite(x) ? 0 : x - __builtin_truncf(x)))
 LW_DEFINE(modf_second, (float x), __builtin_truncf(x))
 LW_DEFINE(frexp_first, (float x), has_exponent(x) ? with_sign_of(x, pack({unpack(x).significand, -1})) : x)
 LW_DEFINE(frexp_second, (float x), has_exponent(x) ? unpack(x).exponent + 1 : 0)
-LW_DEFINE(ilogb, (float x), has_exponent(x) ? unpack(x).exponent : is_infinite(x) ? INT_MAX : INT_MIN)
+LW_DEFINE(ilogb, (float x), has_exponent(x) ? unpack(x).exponent : is_infinite(x) ? INT32_MAX : INT32_MIN)
 LW_DEFINE(logb, (float x),
           has_exponent(x) ? static_cast<float>(unpack(x).exponent)
           : is_zero(x)    ? -infinity
