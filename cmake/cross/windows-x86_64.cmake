@@ -11,3 +11,5 @@ set(CMAKE_CXX_FLAGS_INIT "--no-default-config -femulated-tls -nostdinc++ -isyste
 string(APPEND CMAKE_CXX_FLAGS_INIT " -isystem \"${gcc}/include/c++/x86_64-w64-mingw32\"")
 # The main thread gets the stack that it has on Linux.
 set(CMAKE_EXE_LINKER_FLAGS_INIT "-static -L\"${gcc}\" -Wl,--stack,8388608")
+string(APPEND CMAKE_EXE_LINKER_FLAGS_INIT
+    " -Wl,-Xlink=/manifest:embed \"-Wl,-Xlink=/manifestinput:${CMAKE_CURRENT_LIST_DIR}/utf8.manifest\"")

@@ -1,8 +1,7 @@
 #include "dist/library.hpp"
 
 #include "message/message.hpp"
-
-#include <dlfcn.h>
+#include "runtime/host/system.hpp"
 
 #include <cstdlib>
 
@@ -12,14 +11,17 @@ Result<Library> Library::open(const char* variable, const char* name, std::strin
     const char* const named = std::getenv(variable);
     Library library;
     library.path_ = named != nullptr && *named != '\0' ? named : name;
-    // Open MPI's plug-ins need its symbols.
-    library.handle_ = dlopen(library.path_.c_str(), RTLD_NOW | RTLD_GLOBAL);
-    if (library.handle_ != nullptr) return library;
-    return failure(ErrorKind::not_found, "{}; install {}, or name its library in {}", dlerror(), product, variable);
+    const Result<void*> opened = host::open_library_with_plug_ins(library.path_);
+    if (!opened) {
+        return failure(ErrorKind::not_found, "{}; install {}, or name its library in {}", opened.error().message(),
+                       product, variable);
+    }
+    library.handle_ = *opened;
+    return library;
 }
 
 Result<void*> Library::find(const char* name) const {
-    if (void* const symbol = dlsym(handle_, name)) return symbol;
+    if (void* const symbol = host::find_symbol(handle_, name)) return symbol;
     return failure(ErrorKind::unsupported, "{} lacks {}", path_, name);
 }
 

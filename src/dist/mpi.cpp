@@ -2,8 +2,7 @@
 
 #include "dist/library.hpp"
 #include "message/message.hpp"
-
-#include <unistd.h>
+#include "runtime/host/system.hpp"
 
 #include <charconv>
 #include <climits>
@@ -18,6 +17,14 @@ constexpr int thread_serialized = 2;
 constexpr std::size_t longest_error = 256;
 const void* const in_place = reinterpret_cast<const void*>(1);
 
+/// Only glibc tells a handler the exit status.
+int (*const call_at_exit)(void (*)(int, void*), void*) =
+#if defined(__GLIBC__)
+    ::on_exit;
+#else
+    nullptr;
+#endif
+
 std::uint32_t number_in(const char* variable, std::uint32_t fallback) {
     if (const char* value = std::getenv(variable)) std::from_chars(value, value + std::strlen(value), fallback);
     return fallback;
@@ -25,9 +32,9 @@ std::uint32_t number_in(const char* variable, std::uint32_t fallback) {
 
 /// The one that belongs with the launcher, which is this process's parent; or else the system's.
 std::string find_mpi_library() {
-    constexpr const char* name = "libmpi.so.40";
+    constexpr const char* name = host::is_apple ? "libmpi.40.dylib" : "libmpi.so.40";
     std::error_code unseen;
-    const auto launcher = std::filesystem::read_symlink(text("/proc/{}/exe", getppid()), unseen);
+    const std::filesystem::path launcher = host::parent_program_path();
     const auto beside = launcher.parent_path().parent_path() / "lib" / name;
     return beside.is_absolute() && std::filesystem::exists(beside, unseen) ? beside.string() : name;
 }
@@ -79,10 +86,13 @@ Result<void> Mpi::connect() {
     int is_programs_own = 0;
     LW_TRY(check(initialised(&is_programs_own), "MPI_Initialized"));
     if (is_programs_own != 0) return {};
+    if (call_at_exit == nullptr) {
+        return failure(ErrorKind::unsupported, "on this system the program must call MPI_Init and MPI_Finalize itself");
+    }
     int provided = 0;
     LW_TRY(check(initialise(nullptr, nullptr, thread_serialized, &provided), "MPI_Init_thread"));
     // A rank that fails must not wait there for the others, which may be waiting for it in a collective.
-    on_exit(
+    call_at_exit(
         [](int status, void* /*unused*/) {
             if (status == 0) finalise();
         },

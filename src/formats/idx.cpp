@@ -6,7 +6,7 @@
 #include <zlib.h>
 
 #include <algorithm>
-#include <memory>
+#include <utility>
 
 namespace lanewise::formats {
 namespace {
@@ -14,39 +14,65 @@ namespace {
 constexpr std::uint8_t unsigned_bytes = 8;
 constexpr std::size_t piece_bytes = 1 << 20;
 
+/// Reads a file that is gzipped, in one member or several, or else plain.
 class Unzipper {
 public:
-    explicit Unzipper(const std::filesystem::path& path)
-        : name_(path.string()), file_(gzopen(name_.c_str(), "rbe"), gzclose) {}
+    explicit Unzipper(MappedFile file) : file_(std::move(file)), unread_(file_.characters()) {
+        constexpr int gzip_wrapper = 16 + MAX_WBITS;
+        if (is_zipped_) status_ = inflateInit2(&stream_, gzip_wrapper);
+    }
+    Unzipper(const Unzipper&) = delete;
+    Unzipper& operator=(const Unzipper&) = delete;
+    ~Unzipper() { inflateEnd(&stream_); }
+
+    [[nodiscard]] const std::string& name() const { return file_.name(); }
 
     /// Up to `count` bytes; fewer only at a sound end of the file.
-    Result<std::vector<std::uint8_t>> read(std::size_t count) const {
-        if (!file_) return failure(ErrorKind::io, "{}: cannot be opened", name_);
+    Result<std::vector<std::uint8_t>> read(std::size_t count) {
         std::vector<std::uint8_t> bytes;
-        for (int got = 1; got > 0 && bytes.size() < count;) {
+        if (!is_zipped_) {
+            bytes.assign_range(unread_.substr(0, count));
+            unread_.remove_prefix(bytes.size());
+            return bytes;
+        }
+        while (status_ == Z_OK && bytes.size() < count) {
             const std::size_t had = bytes.size();
             bytes.resize(std::min(count, had + piece_bytes));
-            got = gzread(file_.get(), &bytes[had], static_cast<unsigned>(bytes.size() - had));
-            int status = Z_OK;
-            // zlib's message begins with the file's name.
-            if (const char* reason = gzerror(file_.get(), &status); status != Z_OK)
-                return failure(ErrorKind::bad_data, "{}; the file is damaged", reason);
-            bytes.resize(had + got);
+            bytes.resize(had + inflate_into(std::span(bytes).subspan(had)));
         }
-        return bytes;
+        if (status_ == Z_OK || status_ == Z_STREAM_END) return bytes;
+        const char* cause = status_ == Z_BUF_ERROR ? "unexpected end of file" : stream_.msg;
+        return failure(ErrorKind::bad_data, "{}: {}; the file is damaged", name(),
+                       cause != nullptr ? cause : zError(status_));
     }
 
 private:
-    std::string name_;
-    std::unique_ptr<gzFile_s, int (*)(gzFile)> file_;
+    [[nodiscard]] bool is_at_member() const { return unread_.starts_with("\x1F\x8B"); }
+
+    std::size_t inflate_into(std::span<std::uint8_t> piece) {
+        const std::size_t offered = std::min(unread_.size(), piece_bytes);
+        stream_.next_in = reinterpret_cast<Bytef*>(const_cast<char*>(unread_.data()));
+        stream_.avail_in = offered;
+        stream_.next_out = piece.data();
+        stream_.avail_out = piece.size();
+        status_ = inflate(&stream_, Z_NO_FLUSH);
+        unread_.remove_prefix(offered - stream_.avail_in);
+        if (status_ == Z_STREAM_END && is_at_member()) status_ = inflateReset(&stream_);
+        return piece.size() - stream_.avail_out;
+    }
+
+    MappedFile file_;
+    std::string_view unread_;
+    bool is_zipped_ = is_at_member();
+    z_stream stream_{};
+    int status_ = Z_OK;
 };
 
 }  // namespace
 
 Result<IdxArray> read_idx(const std::filesystem::path& path) {
-    // It names the cause where there is no regular file.
-    const std::string name = LW_TRY(MappedFile::open(path)).name();
-    const Unzipper file(path);
+    Unzipper file(LW_TRY(MappedFile::open(path)));
+    const std::string& name = file.name();
     const std::vector<std::uint8_t> magic = LW_TRY(file.read(4));
     if (magic.size() < 4 || magic[0] != 0 || magic[1] != 0 || magic[2] != unsigned_bytes) {
         return failure(ErrorKind::bad_data, "{}: is not an IDX file of unsigned bytes", name);

@@ -1,6 +1,6 @@
 #include "window/late_wakeups.hpp"
 
-#include <dlfcn.h>
+#include "runtime/host/system.hpp"
 
 namespace lanewise::windowing {
 namespace {
@@ -27,9 +27,10 @@ int pass_late_wakeup(void* display, XlibError* error) {
 void tolerate_late_wakeups() {
     if (earlier_handler != nullptr) return;
     // Never closed, so that the handler outlasts SDL's own hold on the library.
-    void* xlib = ::dlopen("libX11.so.6", RTLD_NOW | RTLD_LOCAL);
-    if (xlib == nullptr) return;
-    const auto set = reinterpret_cast<XlibErrorHandler (*)(XlibErrorHandler)>(::dlsym(xlib, "XSetErrorHandler"));
+    const Result<void*> xlib = host::open_library("libX11.so.6");
+    if (!xlib) return;
+    const auto set =
+        reinterpret_cast<XlibErrorHandler (*)(XlibErrorHandler)>(host::find_symbol(*xlib, "XSetErrorHandler"));
     if (set != nullptr) earlier_handler = set(pass_late_wakeup);
 }
 

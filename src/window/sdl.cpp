@@ -4,8 +4,6 @@
 #include "runtime/webgpu/api.hpp"
 #include "window/late_wakeups.hpp"
 
-#include <dlfcn.h>
-
 #include <algorithm>
 #include <array>
 #include <cstdlib>
@@ -13,7 +11,9 @@
 namespace lanewise::windowing {
 namespace {
 
-constexpr const char* library_name = "libSDL3.so.0";
+constexpr const char* library_name = host::is_windows ? "SDL3.dll"
+                                     : host::is_apple ? "libSDL3.0.dylib"
+                                                      : "libSDL3.so.0";
 
 /// What suits a library better than a game. The user's environment and the program's own hints still win.
 constexpr std::pair<const char*, const char*> hints[] = {
@@ -24,15 +24,14 @@ constexpr std::pair<const char*, const char*> hints[] = {
 
 Result<void*> open_library() {
     // By name first: a program that links the library must share that copy.
-    if (void* opened = ::dlopen(library_name, RTLD_NOW | RTLD_LOCAL)) return opened;
-    const char* cause = ::dlerror();
-    const std::string first_cause = cause != nullptr ? cause : "";
+    Result<void*> by_name = host::open_library(library_name);
+    if (by_name) return by_name;
     if (webgpu::library()) {
-        const std::string beside_wgpu = text("{}/{}", webgpu::api().folder, library_name);
-        if (void* opened = ::dlopen(beside_wgpu.c_str(), RTLD_NOW | RTLD_LOCAL)) return opened;
+        if (auto beside_wgpu = host::open_library(text("{}/{}", webgpu::api().folder, library_name)))
+            return beside_wgpu;
     }
     return failure(ErrorKind::not_found, "window: SDL3 is not here ({}); install it, or put it beside wgpu-native",
-                   first_cause);
+                   by_name.error().message());
 }
 
 Result<Sdl> bind_library() {
@@ -40,7 +39,7 @@ Result<Sdl> bind_library() {
     Sdl bound;
     const char* missing = nullptr;
     const auto bind = [&]<class Function>(Function& function, const char* name) {
-        function = reinterpret_cast<Function>(::dlsym(opened, name));
+        function = reinterpret_cast<Function>(host::find_symbol(opened, name));
         if (function == nullptr) missing = name;
     };
 #define LW_BIND(name) bind(bound.name, "SDL_" #name);
@@ -66,11 +65,12 @@ bool is_set(const char* variable) {
 }  // namespace
 
 Result<std::shared_ptr<void>> connect_to_display() {
-    if (std::ranges::none_of(std::array{"DISPLAY", "WAYLAND_DISPLAY", "WAYLAND_SOCKET"}, is_set)) {
+    if (uses_display_server &&
+        std::ranges::none_of(std::array{"DISPLAY", "WAYLAND_DISPLAY", "WAYLAND_SOCKET"}, is_set)) {
         return failure(ErrorKind::not_found, "window: there is no display: neither DISPLAY nor WAYLAND_DISPLAY is set");
     }
     if (!library()) return std::unexpected(library().error());
-    tolerate_late_wakeups();
+    if (uses_display_server) tolerate_late_wakeups();
     if (!sdl().InitSubSystem(SDL_INIT_VIDEO)) {
         return failure(ErrorKind::not_found, "window: there is no display that SDL can reach: {}", sdl().GetError());
     }

@@ -3,6 +3,8 @@
 
 #include <lanewise/result.hpp>
 
+#include "runtime/host/system.hpp"
+
 #include <SDL3/SDL.h>
 
 #include <memory>
@@ -27,6 +29,9 @@
     X(GetWindowProperties)        \
     X(GetWindowSizeInPixels)      \
     X(InitSubSystem)              \
+    X(Metal_CreateView)           \
+    X(Metal_DestroyView)          \
+    X(Metal_GetLayer)             \
     X(PollEvent)                  \
     X(QuitSubSystem)              \
     X(ResetHint)                  \
@@ -38,6 +43,9 @@
     X(WaitEventTimeout)
 
 namespace lanewise::windowing {
+
+/// X11 or Wayland, which a machine may lack.
+inline constexpr bool uses_display_server = !host::is_windows && !host::is_apple && !host::is_android;
 
 /// The functions that are called, without their prefix.
 struct Sdl {

@@ -18,12 +18,17 @@ constexpr std::uint32_t longest_window_side = 16384;
 constexpr int hidden_nap_milliseconds = 50;
 
 struct DestroyWindow {
-    void operator()(SDL_Window* window) const { sdl().DestroyWindow(window); }
+    SDL_MetalView view = nullptr;  ///< On Apple's systems, what is drawn into.
+
+    void operator()(SDL_Window* window) const {
+        if (view != nullptr) sdl().Metal_DestroyView(view);
+        sdl().DestroyWindow(window);
+    }
 };
 using OwnedWindow = std::unique_ptr<SDL_Window, DestroyWindow>;
 
 Result<OwnedWindow> create_window(const WindowOptions& options) {
-    // X11 counts in pixels and has a scale. Wayland counts in points, and this is 1.
+    // X11 and Windows count in pixels and have a scale. Wayland and macOS count in points, and this is 1.
     const float scale = std::max(sdl().GetDisplayContentScale(sdl().GetPrimaryDisplay()), 1.F);
     const auto scaled = [&](std::uint32_t points) {
         return std::min<long>(std::lround(static_cast<float>(points) * scale), longest_window_side);
@@ -35,15 +40,18 @@ Result<OwnedWindow> create_window(const WindowOptions& options) {
     sdl().SetBooleanProperty(wishes, SDL_PROP_WINDOW_CREATE_RESIZABLE_BOOLEAN, options.resizable);
     sdl().SetBooleanProperty(wishes, SDL_PROP_WINDOW_CREATE_HIGH_PIXEL_DENSITY_BOOLEAN, true);
     sdl().SetBooleanProperty(wishes, SDL_PROP_WINDOW_CREATE_EXTERNAL_GRAPHICS_CONTEXT_BOOLEAN, true);
+    sdl().SetBooleanProperty(wishes, SDL_PROP_WINDOW_CREATE_METAL_BOOLEAN, host::is_apple);
     OwnedWindow window(sdl().CreateWindowWithProperties(wishes));
+    if (window && host::is_apple) window.get_deleter().view = sdl().Metal_CreateView(window.get());
     const std::string cause = sdl().GetError();
     sdl().DestroyProperties(wishes);
     if (window) return window;
     return failure(ErrorKind::io, "window: the display refused one: {}", cause);
 }
 
-Result<gfx::NativeWindow> native_handle(SDL_Window* window) {
-    const SDL_PropertiesID facts = sdl().GetWindowProperties(window);
+Result<gfx::NativeWindow> native_handle(const OwnedWindow& window) {
+    if (SDL_MetalView view = window.get_deleter().view) return gfx::MetalLayer{sdl().Metal_GetLayer(view)};
+    const SDL_PropertiesID facts = sdl().GetWindowProperties(window.get());
     const auto pointer = [&](const char* name) { return sdl().GetPointerProperty(facts, name, nullptr); };
     if (void* display = pointer(SDL_PROP_WINDOW_WAYLAND_DISPLAY_POINTER)) {
         return gfx::WaylandSurface{display, pointer(SDL_PROP_WINDOW_WAYLAND_SURFACE_POINTER)};
@@ -52,7 +60,12 @@ Result<gfx::NativeWindow> native_handle(SDL_Window* window) {
         const Sint64 number = sdl().GetNumberProperty(facts, SDL_PROP_WINDOW_X11_WINDOW_NUMBER, 0);
         return gfx::XlibWindow{display, static_cast<std::uint64_t>(number)};
     }
+    if (void* handle = pointer(SDL_PROP_WINDOW_WIN32_HWND_POINTER)) {
+        return gfx::Win32Window{pointer(SDL_PROP_WINDOW_WIN32_INSTANCE_POINTER), handle};
+    }
     // SDL has fallen back on windows that nobody sees.
+    if (!windowing::uses_display_server)
+        return failure(ErrorKind::not_found, "window: there is no display that SDL can reach");
     return failure(ErrorKind::not_found,
                    "window: there is no display that SDL can reach; check DISPLAY or WAYLAND_DISPLAY, and that "
                    "libX11 or libwayland-client is installed");
@@ -68,7 +81,7 @@ public:
     static Result<std::unique_ptr<State>> open(const Device& device, const WindowOptions& options) {
         std::shared_ptr<void> display = LW_TRY(windowing::connect_to_display());
         OwnedWindow window = LW_TRY(create_window(options));
-        const gfx::NativeWindow handle = LW_TRY(native_handle(window.get()));
+        const gfx::NativeWindow handle = LW_TRY(native_handle(window));
         gfx::Surface surface = LW_TRY(gfx::Surface::create(device, handle, options.surface));
         return std::make_unique<State>(std::move(display), std::move(window), std::move(surface));
     }

@@ -1,6 +1,7 @@
 lanewise_add_test(formats
-    SOURCES element_type_test.cpp files_test.cpp gguf_test.cpp json_test.cpp safetensors_test.cpp
-    LIBRARIES lanewise_formats)
+    SOURCES decimal_test.cpp element_type_test.cpp files_test.cpp gguf_test.cpp idx_test.cpp json_test.cpp
+        safetensors_test.cpp
+    LIBRARIES lanewise_formats ZLIB::ZLIB)
 
 add_subdirectory(scene)
 add_subdirectory(fuzz)

@@ -3,12 +3,11 @@
 #include "formats/obj/statements.hpp"
 
 #include <algorithm>
-#include <climits>
 
 namespace lanewise::formats::obj {
 
 std::string FileSearch::respelt(const std::string& path) {
-    if (!files_.folder() || path.size() > PATH_MAX) return path;
+    if (!files_.folder() || !is_local_name(path)) return path;
     std::filesystem::path found;
     for (const std::filesystem::path& part : std::filesystem::path(path).lexically_normal()) {
         if (part == ".." || part == "/") {
@@ -20,14 +19,15 @@ std::string FileSearch::respelt(const std::string& path) {
             std::error_code error;
             for (std::filesystem::directory_iterator entry(*files_.folder() / found / ".", error), end;
                  !error && entry != end; entry.increment(error)) {
-                listing->second.emplace(lowered(entry->path().filename().string()), entry->path().filename());
+                const std::string name = entry->path().filename().string();
+                listing->second.emplace(lowered(name), name);
             }
         }
         const auto actual = listing->second.find(lowered(part.string()));
         if (actual == listing->second.end()) return path;
         found /= actual->second;
     }
-    return found;
+    return found.generic_string();
 }
 
 Result<FoundFile> FileSearch::find(const std::string& folder, std::string_view written) {

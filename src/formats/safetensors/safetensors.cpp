@@ -82,7 +82,8 @@ Result<std::set<std::string>> shards_in(std::span<const Json> weight_map) {
     std::set<std::string> shards;
     for (const Json& entry : weight_map) {
         const auto name = LW_TRY(entry.as<std::string_view>());
-        if (name.empty() || name == "." || name == ".." || name.contains('/') || printable(name) != name) {
+        if (name.empty() || name == "." || name == ".." || printable(name) != name ||
+            std::filesystem::path(name).has_parent_path()) {
             return failure(ErrorKind::bad_data, "{}, but should be the name of a file in the same folder",
                            entry.statement());
         }

@@ -1,11 +1,11 @@
 #include "formats/scene/linked_files.hpp"
 
 #include "formats/json_text.hpp"
+#include "formats/system/files.hpp"
 #include "message/message.hpp"
 
 #include <algorithm>
 #include <charconv>
-#include <climits>
 
 namespace lanewise::formats {
 namespace {
@@ -29,6 +29,12 @@ std::string_view without_file_scheme(std::string_view uri) {
 
 }  // namespace
 
+bool is_local_name(std::string_view path) {
+    constexpr std::size_t longest = 4096;
+    return !path.empty() && path.size() <= longest && !path.contains('\0') && system::can_be_path(path) &&
+           !system::is_network_path(path);
+}
+
 std::string percent_decoded(std::string_view uri) {
     std::string decoded;
     for (std::size_t at = 0; at < uri.size(); ++at) {
@@ -47,12 +53,12 @@ Result<std::filesystem::path> LinkedFiles::resolve(std::string_view path) const 
         return failure(ErrorKind::not_found, "cannot find \"{}\": {}", printable(path), why);
     };
     if (!folder_) return missing("the scene was loaded from memory, with no folder");
-    if (path.empty() || path.size() > PATH_MAX || path.contains('\0')) return missing("it is not a file's name");
+    if (!is_local_name(path)) return missing("it is not a file's name");
     std::error_code error;
-    const std::filesystem::path folder = std::filesystem::canonical(folder_->empty() ? "." : *folder_, error);
+    const std::filesystem::path folder = system::real_path(folder_->empty() ? "." : *folder_, error);
     if (error) return missing(error.message());
 
-    std::filesystem::path real = std::filesystem::canonical(folder / path, error);
+    std::filesystem::path real = system::real_path(folder / path, error);
     // An absent file is judged by its spelling, so that a path with `..` does not tell what exists outside.
     if (!allow_outside_ && !lies_within(error ? (folder / path).lexically_normal() : real, folder)) {
         return failure(ErrorKind::invalid_argument,
@@ -68,8 +74,8 @@ Result<std::filesystem::path> LinkedFiles::resolve(std::string_view path) const 
 bool LinkedFiles::may_read(const std::filesystem::path& path) const {
     if (!folder_) return false;
     std::error_code error;
-    const std::filesystem::path folder = std::filesystem::canonical(*folder_ / ".", error);
-    std::filesystem::path real = std::filesystem::canonical(folder / path, error);
+    const std::filesystem::path folder = system::real_path(*folder_ / ".", error);
+    std::filesystem::path real = system::real_path(folder / path, error);
     return !error && (allow_outside_ || lies_within(real, folder));
 }
 

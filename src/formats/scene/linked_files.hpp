@@ -11,6 +11,9 @@
 
 namespace lanewise::formats {
 
+/// Whether text from a scene may be made into a path and looked up.
+bool is_local_name(std::string_view path);
+
 /// A file that is absent, on the network, or has no folder to be sought in is `not_found`. One outside the folder is
 /// `invalid_argument`, whether or not it exists. Errors do not name the scene.
 class LinkedFiles {

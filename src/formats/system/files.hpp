@@ -27,6 +27,8 @@ void prefer_huge_pages(void* start, std::size_t bytes);
 
 /// Whether a path can be made of these bytes. Where it cannot, making one throws.
 bool can_be_path(std::string_view bytes);
+/// Whether merely looking the path up could reach another machine.
+bool is_network_path(std::string_view path);
 /// As std::filesystem::canonical, which follows no links under MinGW.
 std::filesystem::path real_path(const std::filesystem::path& path, std::error_code& error);
 

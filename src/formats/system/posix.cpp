@@ -59,6 +59,7 @@ void prefer_huge_pages(void* /*start*/, std::size_t /*bytes*/) {}
 #endif
 
 bool can_be_path(std::string_view /*bytes*/) { return true; }
+bool is_network_path(std::string_view /*path*/) { return false; }
 
 std::filesystem::path real_path(const std::filesystem::path& path, std::error_code& error) {
     return std::filesystem::canonical(path, error);

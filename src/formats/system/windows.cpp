@@ -75,6 +75,12 @@ bool can_be_path(std::string_view bytes) {
     return size == 0 || ::MultiByteToWideChar(CP_UTF8, MB_ERR_INVALID_CHARS, bytes.data(), size, nullptr, 0) != 0;
 }
 
+bool is_network_path(std::string_view path) {
+    const auto is_separator = [&](std::size_t at) { return at < path.size() && (path[at] == '/' || path[at] == '\\'); };
+    // \\host, or the kernel's own \??\UNC\host.
+    return is_separator(0) && (is_separator(1) || path.substr(1).starts_with("??"));
+}
+
 std::filesystem::path real_path(const std::filesystem::path& path, std::error_code& error) {
     constexpr DWORD longest_path = 32768;
     std::wstring real(longest_path, L'\0');

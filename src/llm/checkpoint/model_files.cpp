@@ -61,7 +61,7 @@ Result<fs::path> find_weights(const fs::path& folder) {
         if (name.ends_with(".gguf") || name.ends_with(".bin") || name.ends_with(".pth")) others.insert(name);
     }
     const std::string name = folder.string();
-    if (error) return formats::system_failure(name, "list it", error.value());
+    if (error) return formats::system_failure(name, "list it", error);
     if (safetensors.size() == 1) return folder / *safetensors.begin();
     if (!safetensors.empty()) {
         return failure(ErrorKind::not_found, "{}: the folder holds several safetensors files, but no {}", name,

@@ -1,7 +1,7 @@
 # A build for another platform has no libcurl.
 if(CMAKE_CROSSCOMPILING)
     add_library(lanewise_hub STATIC local_only.cpp)
-    target_link_libraries(lanewise_hub PUBLIC lanewise_message)
+    target_link_libraries(lanewise_hub PUBLIC lanewise_formats)
     return()
 endif()
 

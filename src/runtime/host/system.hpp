@@ -36,17 +36,25 @@ inline constexpr bool is_browser = false;
 
 inline constexpr const char* cuda_library = is_windows ? "nvcuda.dll" : "libcuda.so.1";
 inline constexpr const char* nvml_library = is_windows ? "nvml.dll" : "libnvidia-ml.so.1";
-inline constexpr const char* vulkan_library = is_windows ? "vulkan-1.dll" : "libvulkan.so.1";
-inline constexpr const char* wgpu_library = is_windows ? "wgpu_native.dll" : "libwgpu_native.so";
+inline constexpr const char* vulkan_library = is_windows   ? "vulkan-1.dll"
+                                              : is_apple   ? "libvulkan.1.dylib"
+                                              : is_android ? "libvulkan.so"
+                                                           : "libvulkan.so.1";
+inline constexpr const char* wgpu_library = is_windows ? "wgpu_native.dll"
+                                            : is_apple ? "libwgpu_native.dylib"
+                                                       : "libwgpu_native.so";
 
 /// It is never closed. The error is the loader's own words.
 Result<void*> open_library(const std::string& path);
+/// The same for a library whose own plug-ins need its symbols.
+Result<void*> open_library_with_plug_ins(const std::string& path);
 /// Null unless the process has loaded it already.
 void* loaded_library(const char* name);
 void* find_symbol(void* library, const char* name);
-/// The library that holds it. This and `program_path` have '/' between their parts, and are empty if unknown.
+/// The library that holds it. This and the next two have '/' between their parts, and are empty if unknown.
 std::string path_of_symbol(const void* symbol);
 std::string program_path();
+std::string parent_program_path();
 std::string program_name();
 
 /// Aligned to a page at least, and to a huge page where the system has those. Null if there is no memory.

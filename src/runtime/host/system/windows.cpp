@@ -69,6 +69,7 @@ Result<void*> open_library(const std::string& path) {
     return failure(ErrorKind::not_found, "{}: {}", path, std::system_category().message(code));
 }
 
+Result<void*> open_library_with_plug_ins(const std::string& path) { return open_library(path); }
 void* loaded_library(const char* name) { return ::GetModuleHandleW(wide_path(name).c_str()); }
 
 void* find_symbol(void* library, const char* name) {
@@ -82,6 +83,7 @@ std::string path_of_symbol(const void* symbol) {
 }
 
 std::string program_path() { return path_of(nullptr); }
+std::string parent_program_path() { return ""; }
 
 std::string program_name() {
     const std::string path = program_path();
