@@ -156,7 +156,8 @@ def check(program: str, files: list[Path], root: Path, build: Path, passes: Path
     version = subprocess.run([program, "--version"], capture_output=True, text=True, check=True).stdout
     release = " ".join(line for line in version.splitlines() if "version" in line)
     # A file that only browsers compile is read as they compile it.
-    flags = read_flags(build / "cross/web") | read_flags(build)
+    has_web = (build / "cross/web/compile_commands.json").exists()
+    flags = (read_flags(build / "cross/web") if has_web else {}) | read_flags(build)
     flags = {
         source: own for source, own in flags.items() if source.is_relative_to(root) and not source.is_relative_to(build)
     }
@@ -164,6 +165,8 @@ def check(program: str, files: list[Path], root: Path, build: Path, passes: Path
     sources = {file for file in files if file.suffix == ".cpp"}
     if len(sources) < len(files):
         sources |= flags.keys()
+    if not has_web:
+        sources = {file for file in sources if file.parent.name not in ("browser", "modules") or file in flags}
     wanted = {str(file) for file in files}
     with tempfile.TemporaryDirectory() as folder, ThreadPoolExecutor(jobs) as pool:
         checker = Checker(program, root, build, passes, flags, release, Preambles(Path(program), root, Path(folder)))

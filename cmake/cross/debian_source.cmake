@@ -8,9 +8,10 @@ set(LANEWISE_SOURCE_ARCHIVES "$ENV{LANEWISE_SOURCE_ARCHIVES}" CACHE PATH
 function(lanewise_debian_mirror result)
     set(mirror "${LANEWISE_DEBIAN_MIRROR}")
     if(NOT mirror)
-        execute_process(COMMAND apt-get indextargets --format "$(REPO_URI)" "Label: Debian"
+        execute_process(COMMAND apt-get indextargets --format "$(REPO_URI)" --no-release-info
             OUTPUT_VARIABLE mirrors ERROR_QUIET)
-        string(REGEX MATCH "https?://[^\n]+" mirror "${mirrors}")
+        string(REGEX MATCH "https?://[^\n]+/debian/\n" mirror "${mirrors}")
+        string(STRIP "${mirror}" mirror)
     endif()
     string(REGEX REPLACE "/$" "" mirror "${mirror}")
     set(${result} "${mirror}" PARENT_SCOPE)

@@ -65,9 +65,13 @@ private:
     static void widen(const Piece& piece, Sum& weights) {
         using Bits = std::uint16_t __attribute__((ext_vector_type(piece_values)));
         using Words = std::uint32_t __attribute__((ext_vector_type(piece_values)));
-        using Halves = _Float16 __attribute__((ext_vector_type(piece_values)));
         if constexpr (Type == formats::ElementType::f16) {
+#if defined(__FLT16_MAX__)
+            using Halves = _Float16 __attribute__((ext_vector_type(piece_values)));
             weights = __builtin_convertvector(__builtin_bit_cast(Halves, piece), Sum);
+#else
+            for (std::uint32_t i = 0; i < piece_values; ++i) weights[i] = reinterpret_cast<const Number*>(&piece)[i];
+#endif
         } else if constexpr (Type == formats::ElementType::bf16) {
             weights = __builtin_bit_cast(Sum, __builtin_convertvector(__builtin_bit_cast(Bits, piece), Words) << 16);
         } else {

@@ -64,7 +64,7 @@ std::size_t padded_tiles(std::span<const SourceRow> rows) { return round_up(divi
 template <WeightType W>
 void pack_tiles(std::span<const SourceRow> rows, std::size_t tile_floats, float* to) {
     using Strip = W::Strip;
-    static_assert(alignof(Strip) <= __STDCPP_DEFAULT_NEW_ALIGNMENT__);
+    static_assert(alignof(Strip) <= alignof(Vec<float, 4>));
     const std::size_t tiles = divide_up(rows.size(), tile_rows);
     for_each_in_parallel(tiles, tiles * tile_floats / floats_per_thread, [&](std::size_t tile) {
         const auto rest = rows.subspan(tile * tile_rows);
@@ -81,6 +81,11 @@ std::vector<SourceRow> rows_of(const Tensor& weight, const std::optional<Tensor>
     return rows;
 }
 
+std::span<float> Packer::staging(std::size_t floats) {
+    staging_.resize(std::max<std::size_t>(staging_.size(), divide_up(floats, 4)));
+    return {reinterpret_cast<float*>(staging_.data()), floats};
+}
+
 template <class W>
 Result<BufferSlice<float>> Packer::add_tiles(std::span<const SourceRow> rows) {
     const std::size_t tile_floats = tile_floats_of<W>(rows);
@@ -91,10 +96,10 @@ Result<BufferSlice<float>> Packer::add_tiles(std::span<const SourceRow> rows) {
     for (std::size_t first = 0; first < rows.size(); first += rows_at_once) {
         const auto own = rows.subspan(first, std::min(rows_at_once, rows.size() - first));
         const std::size_t floats = divide_up(own.size(), tile_rows) * tile_floats;
-        if (staging_.size() < floats) staging_.resize(floats);
-        pack_tiles<W>(own, tile_floats, staging_.data());
+        const std::span<float> packed = staging(floats);
+        pack_tiles<W>(own, tile_floats, packed.data());
         LW_TRY(stream_.write(LW_TRY(place.slice(first / tile_rows * tile_floats, floats)),
-                             std::span(staging_).first(floats)));
+                             packed));
     }
     return place;
 }
@@ -139,10 +144,10 @@ Result<BufferSlice<float>> Packer::add_bias(std::span<const SourceRow> rows) {
         if (source == nullptr) continue;
         const formats::ElementLayout& layout = formats::layout_of(source->type);
         const std::size_t block = rows[row].index / layout.block_values;
-        staging_.resize(std::max<std::size_t>(staging_.size(), layout.block_values));
+        const std::span<float> decoded = staging(layout.block_values);
         formats::decode(source->type, source->bytes.subspan(block * layout.block_bytes, layout.block_bytes),
-                        std::span(staging_).first(layout.block_values));
-        bias[row] = staging_[rows[row].index % layout.block_values];
+                        decoded);
+        bias[row] = decoded[rows[row].index % layout.block_values];
     }
     LW_TRY(stream_.write(place, bias));
     return place;

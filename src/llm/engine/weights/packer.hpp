@@ -45,6 +45,8 @@ public:
     Result<BufferSlice<float>> add_floats(const Tensor& tensor, std::uint32_t rows);
 
 private:
+    /// Its contents last until the next call.
+    std::span<float> staging(std::size_t floats);
     /// A shard has a multiple of `unit_rows`.
     Result<DeviceMatrix> add_matrix(std::span<const SourceRow> rows, std::size_t unit_rows);
     Result<BufferSlice<float>> add_bias(std::span<const SourceRow> rows);
@@ -56,7 +58,7 @@ private:
     Stream stream_;
     Arena& arena_;
     std::size_t max_view_bytes_;
-    std::vector<float> staging_;
+    std::vector<Vec<float, 4>> staging_;  ///< Aligned for any strip, which not every system's heap is by itself.
 };
 
 }  // namespace lanewise::llm
