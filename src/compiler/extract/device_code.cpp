@@ -1,6 +1,6 @@
 #include "compiler/extract/device_code.hpp"
 
-#include "compiler/extract/half_conversions.hpp"
+#include "compiler/extract/host_floats.hpp"
 #include "compiler/extract/reachable.hpp"
 #include "compiler/location.hpp"
 #include "compiler/placeholder.hpp"
@@ -78,6 +78,13 @@ bool asks_for_spare_memory(const llvm::CallBase& call) {
            source_name(*call.getCalledFunction()).starts_with("operator new(") && call_chain(call).empty();
 }
 
+/// No kernel has memory from a heap, so the library never gets there. libc++'s std::function has such a path.
+bool frees_for_the_library(const llvm::CallBase& call) {
+    const llvm::Function* callee = call.getCalledFunction();
+    return callee != nullptr && callee->isDeclaration() && !callee->isIntrinsic() &&
+           source_name(*callee).starts_with("operator delete(") && call_chain(call).empty();
+}
+
 void clean_instructions(llvm::Function& function) {
     for (llvm::Instruction& instruction : llvm::make_early_inc_range(llvm::instructions(function))) {
         instruction.setMetadata(llvm::LLVMContext::MD_tbaa, nullptr);
@@ -85,7 +92,7 @@ void clean_instructions(llvm::Function& function) {
         auto* call = llvm::dyn_cast<llvm::CallBase>(&instruction);
         if (call == nullptr) continue;
         if (llvm::isa<llvm::InstrProfInstBase>(call) || callee_name(*call).starts_with("__ubsan_handle_") ||
-            asks_for_spare_memory(*call)) {
+            asks_for_spare_memory(*call) || frees_for_the_library(*call)) {
             if (!call->use_empty()) call->replaceAllUsesWith(llvm::Constant::getNullValue(call->getType()));
             call->eraseFromParent();
             continue;
@@ -143,7 +150,7 @@ std::unique_ptr<llvm::Module> extract_device_code(llvm::ArrayRef<Launch> launche
         refuse_catching(function);
         drop_unwinding(function);
         clean_instructions(function);
-        use_half_type(function);
+        normalise_floats(function);
     }
     for (const Launch& launch : launches) {
         if (llvm::GlobalValue* namesake = module->getNamedValue(launch.symbol))

@@ -21,6 +21,11 @@ constexpr llvm::StringLiteral maths_functions[] = {
     "sqrt",      "tan",       "tanh", "tgamma",    "trunc",  "y0",    "y1",    "yn",
 };
 
+constexpr llvm::StringLiteral character_functions[] = {
+    "isalnum", "isalpha", "isblank", "iscntrl", "isdigit",  "isgraph", "islower",
+    "isprint", "ispunct", "isspace", "isupper", "isxdigit", "tolower", "toupper",
+};
+
 alignas(4) constexpr unsigned char system_v_library[] = {
 #embed "c_library-x86_64-linux-gnu.bc"
 };
@@ -48,6 +53,16 @@ llvm::ArrayRef<unsigned char> library_for(const llvm::Triple& host) {
     if (host.isWindowsMSVCEnvironment()) return msvc_library;
     if (host.isOSWindows()) return mingw_library;
     return system_v_library;
+}
+
+/// Apple's <ctype.h> defines them as C++ functions, which read the locale's tables.
+void use_plain_character_functions(llvm::Module& module) {
+    for (const llvm::StringRef name : character_functions) {
+        llvm::Function* apples = module.getFunction(("_Z" + llvm::Twine(name.size()) + name + "i").str());
+        if (apples == nullptr) continue;
+        apples->replaceAllUsesWith(module.getOrInsertFunction(name, apples->getFunctionType()).getCallee());
+        apples->eraseFromParent();
+    }
 }
 
 /// On arm64 a struct of floats is returned as itself, and the library's type for it is not the header's.
@@ -87,6 +102,7 @@ bool is_maths_function(llvm::StringRef name) {
 }
 
 void define_library_functions(llvm::Module& module) {
+    if (module.getTargetTriple().isOSDarwin()) use_plain_character_functions(module);
     const llvm::MemoryBufferRef bitcode(llvm::toStringRef(library_for(module.getTargetTriple())), "c_library");
     std::unique_ptr<llvm::Module> library = llvm::cantFail(llvm::getLazyBitcodeModule(bitcode, module.getContext()));
     const bool needed = llvm::any_of(module, [&](const llvm::Function& function) {

@@ -22,24 +22,47 @@ struct IndirectCall {
     std::vector<llvm::Function*> callees;
 };
 
-/// A call through a pointer to a member tests its lowest bit, and if that is set takes the object's first bytes for
-/// a virtual table. Where no member is virtual that path must go, or it would count as following a foreign pointer.
-void rule_out_virtual_members(llvm::Function& entry, Simplifier& simplifier) {
-    namespace pattern = llvm::PatternMatch;
-    const PointsTo points_to(entry);
+bool are_functions(const Pointees& pointees) {
     const auto is_function = [](const auto& pointee) {
         return llvm::isa<llvm::Function>(pointee.first) && pointee.second == Offsets{};
     };
+    return !pointees.empty() && !pointees.foreign && !pointees.data && llvm::all_of(pointees.objects, is_function);
+}
+
+/// Whether it takes a function's address for a place in the virtual table of an object that has none.
+bool reads_absent_table(const llvm::Instruction& instruction, const PointsTo& points_to) {
+    namespace pattern = llvm::PatternMatch;
+    llvm::Value* table = nullptr;
+    llvm::Value* place = nullptr;
+    if (!pattern::match(&instruction,
+                        pattern::m_Load(pattern::m_PtrAdd(pattern::m_Value(table), pattern::m_Value(place)))))
+        return false;
+    // Apple's ABI takes only the lower half.
+    llvm::Value* whole = place;
+    pattern::match(place, pattern::m_And(pattern::m_Value(whole), pattern::m_ConstantInt()));
+    return llvm::isa<llvm::LoadInst>(table) && are_functions(points_to.of(*whole)) &&
+           points_to.of(*table).objects.empty();
+}
+
+/// A call through a pointer to a member tests its lowest bit, and if that is set takes the object's first bytes for
+/// a virtual table. Where no member is virtual that path must go, or it would count as following a foreign pointer.
+/// On Arm and WebAssembly the bit is in another word, so there the path is known by what it reads.
+void rule_out_virtual_members(llvm::Function& entry, Simplifier& simplifier) {
+    namespace pattern = llvm::PatternMatch;
+    const PointsTo points_to(entry);
     llvm::SetVector<llvm::Function*> changed;
     for (llvm::Function& function : *entry.getParent()) {
         for (llvm::Instruction& test : llvm::instructions(function)) {
             const bool takes_lowest_bit = pattern::match(&test, pattern::m_And(pattern::m_Value(), pattern::m_One())) ||
                                           (llvm::isa<llvm::TruncInst>(test) && test.getType()->isIntegerTy(1));
-            if (!takes_lowest_bit) continue;
-            const Pointees pointees = points_to.of(*test.getOperand(0));
-            if (pointees.empty() || pointees.foreign || pointees.data || !llvm::all_of(pointees.objects, is_function))
+            if (takes_lowest_bit && are_functions(points_to.of(*test.getOperand(0)))) {
+                test.replaceAllUsesWith(llvm::Constant::getNullValue(test.getType()));
+            } else if (reads_absent_table(test, points_to)) {
+                llvm::IRBuilder<> builder(&test);
+                builder.CreateAssumption(builder.getFalse());
+            } else {
                 continue;
-            test.replaceAllUsesWith(llvm::Constant::getNullValue(test.getType()));
+            }
             changed.insert(&function);
         }
     }

@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <array>
 #include <cassert>
+#include <cctype>
 #include <cmath>
 #include <complex>
 #include <cstdint>
@@ -122,14 +123,16 @@ void for_each_probe(auto visit) {
     visit("complex numbers", values, [](std::uint32_t x) {
         const std::complex<float> z(static_cast<float>(x) / 64, 0.5F);
         __extension__ const _Complex float product = (_Complex float){z.real(), 2} * (_Complex float){3, z.real()};
-        return std::abs(std::exp(z) / z) + std::arg(std::sqrt(z) * std::polar(2.F, z.real())) + __imag__ product;
+        return std::abs(std::exp(z) / z) + std::arg(std::sqrt(z) * std::polar(2.F, z.real())) + __imag__ product +
+               std::acos(z).real();
     });
     visit("maths", values, [](std::uint32_t x) {
         const float y = static_cast<float>(x) / 50;
         int exponent = 0;
         const float fraction = std::frexp(y + 1, &exponent);
         return std::pow(10.F, y) / 100 + std::sin(y) * std::cos(y) + std::hypot(y, 2.F) +
-               std::ldexp(fraction, -exponent) + static_cast<float>(std::lround(y) + std::isnan(y));
+               std::ldexp(fraction, -exponent) + static_cast<float>(std::lround(y) + std::isnan(y)) + std::round(y) +
+               2 * std::trunc(y);
     });
     visit("the platform's own maths", values, [](std::uint32_t x) {
         const float y = static_cast<float>(x) / 100;
@@ -173,6 +176,16 @@ void for_each_probe(auto visit) {
         const auto member = x % 5 == 0 ? &Square::code : x % 5 == 1 ? &Square::area : &Square::perimeter;
         return shape.area() + 7 * label.code() + 11 * std::invoke(&Shape::area, shape) + 13 * (square.*member)();
     });
+    visit("a table of members", values, [](std::uint32_t x) {
+        static constexpr std::array members{&Mixed::sum, &Mixed::difference};
+        const std::array<Mixed, 2> objects{{{1, x, 5}, {-1, 2, static_cast<long>(x)}}};
+        return static_cast<std::uint32_t>(std::invoke(members[x % 2], objects[x / 3 % 2]));
+    });
+    visit("std::function", values, [](std::uint32_t x) {
+        std::function<std::uint32_t(std::uint32_t)> function = std::bit_not<std::uint32_t>();
+        if (x % 2 == 0) function = [x](std::uint32_t n) { return n ^ x; };
+        return function(5);
+    });
     visit("destructors round a throw", values, [](std::uint32_t x) {
         std::uint32_t total = 0;
         {
@@ -180,6 +193,11 @@ void for_each_probe(auto visit) {
             total = half_of_even(2 * x);
         }
         return total;
+    });
+    visit("characters", values, [](std::uint32_t x) {
+        const int letter = static_cast<int>(x);
+        return static_cast<std::uint32_t>(std::toupper(letter) + 1000 * (std::isalpha(letter) != 0) +
+                                          2000 * (std::isdigit(letter) != 0));
     });
     visit("text", values, [](std::uint32_t x) {
         static constexpr std::array<std::string_view, 3> names{"lane", "subgroup", "group"};
