@@ -2,8 +2,10 @@
 # headers and the libraries.
 
 set(CMAKE_SYSTEM_NAME Android)
-# This value turns off CMake's own use of the NDK.
+# This value turns off CMake's own use of the NDK, and with that its knowledge of linkers.
 set(CMAKE_SYSTEM_VERSION 1)
+set(CMAKE_C_USING_LINKER_LLD -fuse-ld=lld)
+set(CMAKE_CXX_USING_LINKER_LLD -fuse-ld=lld)
 set(CMAKE_SYSTEM_PROCESSOR aarch64)
 set(LANEWISE_ANDROID_API 30)
 set(CMAKE_C_COMPILER_TARGET aarch64-linux-android${LANEWISE_ANDROID_API})
@@ -19,7 +21,7 @@ if(NOT CMAKE_SYSROOT OR NOT runtime_libraries)
 endif()
 
 set(CMAKE_C_FLAGS_INIT "--no-default-config -ffunction-sections -fdata-sections")
-set(CMAKE_CXX_FLAGS_INIT "${CMAKE_C_FLAGS_INIT} -stdlib++-isystem \"${CMAKE_SYSROOT}/usr/include/c++/v1\"")
+set(CMAKE_CXX_FLAGS_INIT "${CMAKE_C_FLAGS_INIT} -nostdinc++ -isystem \"${CMAKE_SYSROOT}/usr/include/c++/v1\"")
 # Some devices have pages of 16 KiB.
 set(CMAKE_EXE_LINKER_FLAGS_INIT "-resource-dir \"${runtime_libraries}\" -rtlib=compiler-rt -unwindlib=libunwind \
 -stdlib=libc++ -static-libstdc++ -Qunused-arguments -Wl,-z,max-page-size=16384,--gc-sections")

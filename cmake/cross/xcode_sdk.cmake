@@ -22,6 +22,8 @@ macro(use_xcode_sdk sdk triple_suffix)
 
     set(CMAKE_C_FLAGS_INIT --no-default-config)
     # Clang would prefer the libc++ beside it, which is newer than the one on a device.
-    set(CMAKE_CXX_FLAGS_INIT "--no-default-config -stdlib++-isystem \"${CMAKE_OSX_SYSROOT}/usr/include/c++/v1\"")
+    set(CMAKE_CXX_FLAGS_INIT "--no-default-config -nostdinc++ -isystem \"${CMAKE_OSX_SYSROOT}/usr/include/c++/v1\"")
+    # With modules on, <math.h> of SDK 27 asks Clang's <float.h> for NAN, which release 21 does not give.
+    string(APPEND CMAKE_CXX_FLAGS_INIT " -Xclang -fno-cxx-modules")
     set(CMAKE_EXE_LINKER_FLAGS_INIT "-stdlib=libc++ -Qunused-arguments -Wl,-dead_strip")
 endmacro()

@@ -1,5 +1,14 @@
 # The tests of a host other than Linux on x86-64, which is all that tests/ is written for: whole programs, on `cpu`.
 
+set(wanted ON)
+if(LINUX AND CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
+    set(wanted OFF)
+endif()
+option(LANEWISE_PORTABLE_TESTS "Build the tests that suit every host" ${wanted})
+if(NOT LANEWISE_PORTABLE_TESTS)
+    return()
+endif()
+
 set(shared "$ENV{LANEWISE_SHARED}")
 if(NOT shared)
     set(shared ${PROJECT_SOURCE_DIR}/../shared)

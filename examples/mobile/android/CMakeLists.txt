@@ -11,7 +11,7 @@ add_custom_command(OUTPUT classes.jar ${header} DEPENDS ${sources} VERBATIM
 
 add_library(snow_globe_jni SHARED bridge.cc ${header})
 target_include_directories(snow_globe_jni PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
-target_link_libraries(snow_globe_jni PRIVATE snow_globe android)
+target_link_libraries(snow_globe_jni PRIVATE snow_globe android log)
 set_target_properties(snow_globe_jni PROPERTIES LIBRARY_OUTPUT_DIRECTORY package/lib/arm64-v8a)
 
 # A key for trying the app out, with the password that Android's debug keys all have.
