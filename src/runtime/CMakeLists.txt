@@ -38,8 +38,9 @@ if(EMSCRIPTEN OR LANEWISE_WGPU_ARCHIVE)
 endif()
 if(EMSCRIPTEN)
     set(library ${CMAKE_CURRENT_SOURCE_DIR}/browser/library.js)
-    # A coroutine that awaits in a loop needs tail calls, or its stack grows.
-    target_compile_options(lanewise_core PUBLIC -mtail-call)
+    # A coroutine that awaits in a loop needs tail calls, or its stack grows. No other call may be one: LLVM 21 then
+    # frees the frame that holds a struct passed by value.
+    target_compile_options(lanewise_core PUBLIC -mtail-call -fno-optimize-sibling-calls)
     target_link_options(lanewise_core PUBLIC -sUSE_WEBGPU -Wno-deprecated --js-library=${library})
     set_property(TARGET lanewise_core PROPERTY INTERFACE_LINK_DEPENDS ${library})
 endif()

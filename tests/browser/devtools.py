@@ -43,12 +43,12 @@ class Page:
 
 
 @contextlib.contextmanager
-def open_page(browser, address):
+def open_page(browser, address, flags=()):
     ours, theirs = socket.socketpair()
     ours.settimeout(PATIENCE_SECONDS)
     with ours, tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as home:
         as_root = ["--no-sandbox"] if os.geteuid() == 0 else []
-        command = [browser, *FLAGS, *as_root, "--remote-debugging-pipe", f"--user-data-dir={home}/profile"]
+        command = [browser, *FLAGS, *flags, *as_root, "--remote-debugging-pipe", f"--user-data-dir={home}/profile"]
         with theirs:
             # The browser reads descriptor 3, and writes 4.
             process = subprocess.Popen(

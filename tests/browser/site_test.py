@@ -7,13 +7,28 @@ import unittest
 from urllib.parse import quote, urlencode
 
 from chromium import find_browser
+from devtools import open_page
 from harness import SHARED
 from render_test import read_png
 from static_site import SiteTest, build_web
 
 WITHOUT_WEBGPU = "delete Navigator.prototype.gpu"
 WITHOUT_ADAPTER = "navigator.gpu.requestAdapter = async () => null"
+AS_HARDWARE = "Object.defineProperty(GPUAdapterInfo.prototype, 'isFallbackAdapter', {value: false})"
+# Without these, headless Chromium destroys a device that draws on a canvas.
+CANVAS_FLAGS = ["--use-angle=swiftshader", "--enable-features=Vulkan", "--use-vulkan=swiftshader"]
 WIDTH, HEIGHT = 240, 180
+KEEPING_PICTURES = f"""
+    document.adoptedStyleSheets = [new CSSStyleSheet()];
+    document.adoptedStyleSheets[0].replaceSync('#view {{ width: {WIDTH}px !important; height: {HEIGHT}px !important }}');
+    for (const [kind, name] of [[GPUCanvasContext, 'getCurrentTexture'], [CanvasRenderingContext2D, 'putImageData']]) {{
+        const original = kind.prototype[name];
+        kind.prototype[name] = function (...given) {{
+            queueMicrotask(() => Object.assign(window, {{picture: this.canvas.toDataURL(), drawnBy: kind.name}}));
+            return original.apply(this, given);
+        }};
+    }}
+"""
 
 
 def with_shaders_edited(old, new):
@@ -99,21 +114,10 @@ class Site(SiteTest):
         self.pick(self.write("<b>é.gguf", "GGUF, but no more"))
         self.assertRegex(self.wait_for("/é/.test(notice.textContent) && notice.textContent"), "^<b>é.gguf: ")
 
-    def open_viewer(self, query=""):
+    def open_viewer(self, query="", first_script=""):
         # An animation then starts paused.
-        self.page.command(
-            "Emulation.setEmulatedMedia", features=[{"name": "prefers-reduced-motion", "value": "reduce"}]
-        )
-        style = f"#view {{ width: {WIDTH}px !important; height: {HEIGHT}px !important; }}"
-        self.visit(
-            f"viewer.html{query}",
-            f"""document.adoptedStyleSheets = [new CSSStyleSheet()];
-            document.adoptedStyleSheets[0].replaceSync("{style}");
-            const current = GPUCanvasContext.prototype.getCurrentTexture;
-            GPUCanvasContext.prototype.getCurrentTexture = function () {{
-                queueMicrotask(() => {{ window.picture = this.canvas.toDataURL(); }});
-                return current.call(this); }}""",
-        )
+        self.page.command("Emulation.setEmulatedMedia", features=[{"name": "prefers-reduced-motion", "value": "reduce"}])
+        self.visit(f"viewer.html{query}", KEEPING_PICTURES + first_script)
 
     def take_picture(self):
         address = self.outcome("window.picture")
@@ -130,11 +134,19 @@ class Site(SiteTest):
         self.assertLess(sum(difference > 16 for difference in differences) / len(differences), 0.01)
 
     def test_scenes_look_as_they_do_natively(self):
-        for pattern in ("DamagedHelmet/**/*.gl*", "Fox/**/*.glb", "Unicode*/**/*.gltf", "Box*WebP/**/*.gl*"):
+        for pattern in ("DamagedHelmet/**/*.gl*", "Unicode*/**/*.gltf", "Box*WebP/**/*.gl*"):
             with self.subTest(pattern):
                 scene = self.shared_files(f"data/gltf/{pattern}")[0]
                 self.open_viewer(f"?model={quote(quote(str(scene.relative_to(SHARED))))}")
                 self.assert_shows(scene)
+
+    def test_a_gpu_draws_straight_on_the_canvas(self):
+        scene = self.shared_files("data/gltf/Fox/**/*.glb")[0]
+        self.page = self.enterContext(open_page(find_browser(), "about:blank", CANVAS_FLAGS))
+        self.page.command("Page.enable")
+        self.open_viewer(f"?model={scene.relative_to(SHARED)}", AS_HARDWARE)
+        self.assert_shows(scene)
+        self.assertEqual(self.page.evaluate("drawnBy"), "GPUCanvasContext")
 
     def test_a_dropped_folder_is_shown_and_turned(self):
         scene = self.shared_files("data/gltf/Box With Spaces/**/*.gltf")[0]

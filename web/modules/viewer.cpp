@@ -7,7 +7,6 @@
 #include "binding.hpp"
 #include "cli/shot.hpp"
 
-#include <cmath>
 #include <memory>
 
 namespace lanewise::web {
@@ -25,6 +24,7 @@ struct Exhibit {
 
 std::unique_ptr<Exhibit> shown;
 std::optional<gfx::Surface> surface;
+gfx::Texture frame;  ///< Where there is no surface.
 
 /// Needs no GPU. A file that is refused leaves the last scene in place.
 Answer open(std::string path) {
@@ -44,16 +44,28 @@ Answer open(std::string path) {
     co_return facts;
 }
 
-/// Settles once the GPU has drawn the frame.
+Result<void> draw_into(const Device& device, const gfx::Texture& target, float seconds) {
+    const cli::PictureSize size{target.info().width, target.info().height};
+    if (!shown->renderer) shown->renderer = LW_TRY(gfx::SceneRenderer::create(device, *shown->pose));
+    if (!shown->orbit) shown->orbit = gfx::Orbit::around(shown->bounds, size.aspect());
+    LW_TRY(cli::move_to(*shown->pose, shown->clips, seconds));
+    return shown->renderer->draw(*shown->pose, target, {.view = shown->orbit->view()});
+}
+
+/// Settles once the frame is drawn: with nothing if it is on the canvas, and else with its pixels.
 Answer draw(std::string canvas, unsigned width, unsigned height, float seconds) {
     if (!shown || width == 0 || height == 0) co_return val::undefined();
     const Device device = LW_CO_TRY(Device::open());
+    // Chromium may destroy a software device that draws on a canvas, and such a one is cheap to read.
+    if (device.info().is_software) {
+        if (frame.info().width != width || frame.info().height != height)
+            frame = LW_CO_TRY(gfx::Texture::create(device, {width, height, gfx::Format::rgba8_srgb}));
+        LW_CO_TRY(draw_into(device, frame, seconds));
+        const auto pixels = LW_CO_TRY(co_await frame.read_async<std::uint8_t>());
+        co_return val::global("Uint8ClampedArray").new_(emscripten::typed_memory_view(pixels.size(), pixels.data()));
+    }
     if (!surface) surface = LW_CO_TRY(gfx::Surface::create(device, gfx::HtmlCanvas{canvas}));
-    if (!shown->renderer) shown->renderer = LW_CO_TRY(gfx::SceneRenderer::create(device, *shown->pose));
-    if (!shown->orbit) shown->orbit = gfx::Orbit::around(shown->bounds, cli::PictureSize{width, height}.aspect());
-    LW_CO_TRY(cli::move_to(*shown->pose, shown->clips, seconds));
-    const gfx::Texture frame = LW_CO_TRY(surface->acquire(width, height));
-    LW_CO_TRY(shown->renderer->draw(*shown->pose, frame, {.view = shown->orbit->view()}));
+    LW_CO_TRY(draw_into(device, LW_CO_TRY(surface->acquire(width, height)), seconds));
     std::ignore = LW_CO_TRY(surface->present());
     LW_CO_TRY(co_await device.wait_async());
     co_return val::undefined();

@@ -29,7 +29,9 @@ async function redraw() {
       isStale = false;
       const {clientWidth, clientHeight} = canvas;
       const scale = Math.min(devicePixelRatio, longestSide / Math.max(clientWidth, clientHeight, 1));
-      await module.draw('#view', Math.round(clientWidth * scale), Math.round(clientHeight * scale), clip.seconds);
+      const [width, height] = [Math.round(clientWidth * scale), Math.round(clientHeight * scale)];
+      const pixels = await module.draw('#view', width, height, clip.seconds);
+      if (pixels) Object.assign(canvas, {width, height}).getContext('2d').putImageData(new ImageData(pixels, width), 0, 0);
     }
   } catch (error) {
     notify(error);

@@ -5,6 +5,8 @@
 #include "runtime/cpu/cpu.hpp"
 #include "runtime/cuda/cuda.hpp"
 
+#include <lanewise/detail/tensor_descriptor.hpp>
+
 namespace lanewise {
 namespace {
 
@@ -19,5 +21,11 @@ std::vector<DeviceInfo> cpu::list_devices() { return {}; }
 Result<std::unique_ptr<detail::Backend>> cuda::open_backend(std::uint32_t /*ordinal*/) { return absent("cuda"); }
 Result<std::unique_ptr<detail::Backend>> cpu::open_backend() { return absent("cpu"); }
 Result<std::unique_ptr<detail::Backend>> check::open_backend() { return absent("check"); }
+
+bool detail::has_tensor_copy_engine(Region /*memory*/) { return false; }
+
+Result<detail::TensorDescriptor> detail::describe_tensor(Region /*memory*/, const TensorGeometry& /*geometry*/) {
+    return absent("cuda");
+}
 
 }  // namespace lanewise

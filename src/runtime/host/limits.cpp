@@ -60,7 +60,7 @@ void read_limits(const std::string& folder, CgroupLimits& limits) {
 }
 
 const CgroupLimits& own_limits() {
-    static const CgroupLimits limits = is_windows ? CgroupLimits() : cgroup_limits();
+    static const CgroupLimits limits = is_windows || is_browser ? CgroupLimits() : cgroup_limits();
     return limits;
 }
 
