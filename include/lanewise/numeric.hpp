@@ -91,3 +91,7 @@ inline std::uint32_t dot4_u8(std::uint32_t a, std::uint32_t b, std::uint32_t sum
 }
 
 }  // namespace lanewise
+
+#if defined(__MINGW64__) && defined(__x86_64__) && defined(__clang__)
+#include <lanewise/detail/mingw_halves.hpp>
+#endif

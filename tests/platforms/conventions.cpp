@@ -3,6 +3,8 @@
 #include <lanewise/clock.hpp>
 #include <lanewise/lanewise.hpp>
 
+#include <array>
+#include <bit>
 #include <chrono>
 #include <cmath>
 #include <complex>
@@ -35,6 +37,29 @@ Result<void> compare(const Device& device, const char* name, auto function) {
         const auto want = static_cast<float>(function(x++));
         if (std::abs(got - want) <= 1e-5F * (1 + std::abs(want))) continue;
         return std::unexpected(Error(ErrorKind::bad_data, std::string(name) + " differs at " + std::to_string(x - 1)));
+    }
+    return {};
+}
+
+/// From subnormal halves to beyond the largest, of both signs, and with ties among them.
+constexpr float number_to_round(std::uint32_t position) {
+    return std::bit_cast<float>(position << 31 | (0x3200'0000 + position * 0x56'1000));
+}
+
+/// The compiler's own arithmetic is the reference, since the host and a kernel may call the same library.
+Result<void> check_halves(const Device& device) {
+    static constexpr auto want = [] {
+        std::array<float, count> rounded{};
+        for (std::uint32_t i = 0; i < count; ++i) rounded[i] = half(number_to_round(i));
+        return rounded;
+    }();
+    const auto out = LW_TRY(device.alloc<half>(count));
+    LW_TRY(device.launch(count, [](Index i, Disjoint<half> each) { each[i] = number_to_round(i); }, out));
+    for (volatile std::uint32_t i = 0; const float got : LW_TRY(out.read())) {
+        if (got != want[i] || half(number_to_round(i)) != want[i]) {
+            return std::unexpected(Error(ErrorKind::bad_data, "half " + std::to_string(i) + " is wrongly rounded"));
+        }
+        i = i + 1;
     }
     return {};
 }
@@ -78,7 +103,7 @@ Result<void> compare_all() {
     LW_TRY(compare(device, "bit-fields and members", [given = Packed{2, 300, -70000}](int x) {
         return std::invoke(x % 2 == 0 ? &Packed::sum : &Packed::difference, given) + static_cast<char>(x);
     }));
-    LW_TRY(compare(device, "halves", [](int x) { return static_cast<float>(half(static_cast<float>(x) / 7)); }));
+    LW_TRY(check_halves(device));
     if (device.info().kind != DeviceKind::webgpu) LW_TRY(check_clock(device));
     return compare(device, "hashes", [](int x) { return std::hash<float>()(static_cast<float>(x)) % 1000; });
 }
