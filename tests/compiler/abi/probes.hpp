@@ -205,7 +205,7 @@ void for_each_probe(auto visit) {
         const std::string_view name = names.at(x % 3);
         // What memcpy is under _FORTIFY_SOURCE, which Android's toolchain sets.
         __builtin___memcpy_chk(copy.data(), name.data(), name.size(), copy.size());
-        if (x == 5) std::printf("printed %s %ld %.1f\n", name.data(), -static_cast<long>(x), 0.5);
+        if (x == 5) std::printf("printed %s %ld %.1f\n", copy.data(), -static_cast<long>(x), 0.5);
         return static_cast<std::uint32_t>(std::strlen(copy.data()) + 10 * name.find('u') + 100 * (name == "group"));
     });
 
