@@ -1,10 +1,12 @@
 #pragma once
 // All that the formats ask of the operating system, beyond <filesystem>. This folder has a file for each kind.
+// Narrow paths are UTF-8: always with MinGW's libstdc++, and with Microsoft's library given cmake/cross/utf8.manifest.
 
 #include <lanewise/result.hpp>
 
 #include <cstddef>
 #include <cstdint>
+#include <cstdio>
 #include <expected>
 #include <filesystem>
 #include <memory>
@@ -44,5 +46,7 @@ void close(Output file);
 /// In one step, which may take the place of another file.
 std::error_code rename_over(const std::filesystem::path& from, const std::filesystem::path& to);
 std::uint32_t process_number();
+
+bool is_terminal(std::FILE* stream);
 
 }  // namespace lanewise::formats::system

@@ -93,6 +93,7 @@ std::error_code rename_over(const std::filesystem::path& from, const std::filesy
 }
 
 std::uint32_t process_number() { return ::getpid(); }
+bool is_terminal(std::FILE* stream) { return ::isatty(::fileno(stream)) != 0; }
 
 }  // namespace lanewise::formats::system
 

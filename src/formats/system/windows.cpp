@@ -3,16 +3,12 @@
 #include "formats/system/files.hpp"
 #include "formats/system_failure.hpp"
 
+#include <io.h>
 #include <windows.h>
 
 #include <algorithm>
 #include <bit>
 #include <climits>
-
-// libstdc++ converts between a path and narrow text as UTF-8, whatever the code page. Other libraries do not.
-#if !defined(__GLIBCXX__)
-#error "Paths in narrow text must be UTF-8: build with MinGW's libstdc++"
-#endif
 
 namespace lanewise::formats::system {
 namespace {
@@ -121,6 +117,12 @@ std::error_code rename_over(const std::filesystem::path& from, const std::filesy
 }
 
 std::uint32_t process_number() { return ::GetCurrentProcessId(); }
+
+/// `_isatty` would say so of NUL too.
+bool is_terminal(std::FILE* stream) {
+    DWORD mode = 0;
+    return ::GetConsoleMode(std::bit_cast<HANDLE>(::_get_osfhandle(::_fileno(stream))), &mode) != 0;
+}
 
 }  // namespace lanewise::formats::system
 

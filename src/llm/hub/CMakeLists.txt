@@ -1,5 +1,5 @@
-# A build for another platform has no libcurl.
-if(CMAKE_CROSSCOMPILING)
+# A build for another platform has no libcurl, and the cache is written for POSIX.
+if(CMAKE_CROSSCOMPILING OR WIN32)
     add_library(lanewise_hub STATIC local_only.cpp)
     target_link_libraries(lanewise_hub PUBLIC lanewise_formats)
     return()

@@ -1,4 +1,4 @@
-// Stands in for the rest of this folder where there is no libcurl.
+// Stands in for the rest of this folder in a build that cannot download.
 
 #include "formats/system/files.hpp"
 #include "llm/hub/hub.hpp"

@@ -1,9 +1,10 @@
 #include "llm/jinja/builtins.hpp"
 
+#include "llm/jinja/local_time.hpp"
 #include "llm/jinja/printing.hpp"
 
 #include <algorithm>
-#include <ctime>
+#include <chrono>
 
 namespace lanewise::llm::jinja {
 namespace {
@@ -50,10 +51,9 @@ Value make_cursor(Kind kind, Values choices) {
 
 /// In local time. One directive at a time, so that a small buffer is enough.
 Text format_now(const Text& pattern) {
-    std::timespec now{};
-    std::timespec_get(&now, TIME_UTC);
-    std::tm local{};
-    ::localtime_r(&now.tv_sec, &local);
+    using Clock = std::chrono::system_clock;
+    const Clock::time_point now = Clock::now();
+    const auto microseconds = now.time_since_epoch() / std::chrono::microseconds(1) % 1'000'000;
     const std::string_view bytes = pattern.view();
     Text result;
     std::size_t done = 0;
@@ -62,12 +62,10 @@ Text format_now(const Text& pattern) {
         result.append(pattern.slice(done, at));
         done = std::min(at + (std::string_view("-_0^").contains(bytes[at + 1]) ? 3 : 2), bytes.size());
         const std::string directive(bytes.substr(at, done - at));
-        std::array<char, 128> field{};
         if (directive == "%f") {
-            result.append_untrusted(std::to_string(1'000'000 + now.tv_nsec / 1000).substr(1));
+            result.append_untrusted(std::to_string(1'000'000 + microseconds).substr(1));
         } else if (directive != "%z" && directive != "%Z") {  // Python's time has no zone.
-            result.append_untrusted(
-                {field.data(), std::strftime(field.data(), field.size(), directive.c_str(), &local)});
+            result.append_untrusted(local_time_field(Clock::to_time_t(now), directive));
         }
     }
     result.append(pattern.slice(done));

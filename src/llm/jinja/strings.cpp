@@ -36,10 +36,22 @@ ByteRange find_separator(std::string_view bytes, const Value& separator, Side fr
 std::size_t find_bytes(std::string_view bytes, std::string_view wanted, std::size_t from) {
     if (wanted.empty()) return from;
     if (wanted.size() > bytes.size() - from) return nowhere;
+#if defined(__linux__) || defined(__EMSCRIPTEN__)
     const void* found = ::memmem(bytes.data() + from, bytes.size() - from, wanted.data(), wanted.size());
     const std::size_t at = found != nullptr ? static_cast<const char*>(found) - bytes.data() : nowhere;
     spend_on_bytes(std::min(at, bytes.size()) - from + wanted.size());
     return at;
+#else
+    // No search here takes linear time, so each comparison is paid for.
+    for (std::size_t at = from; at <= bytes.size() - wanted.size(); ++at) {
+        const auto matched =
+            static_cast<std::size_t>(std::ranges::mismatch(wanted, bytes.substr(at)).in1 - wanted.begin());
+        if (matched > 0) spend_on_bytes(matched);
+        if (matched == wanted.size()) return spend_on_bytes(at - from), at;
+    }
+    spend_on_bytes(bytes.size() - from);
+    return nowhere;
+#endif
 }
 
 std::size_t find_last_bytes(std::string_view bytes, std::string_view wanted) {

@@ -1,8 +1,8 @@
 #include <lanewise/nn/progress.hpp>
 
+#include "formats/system/files.hpp"
 #include "message/message.hpp"
 
-#include <unistd.h>
 #include <indicators/progress_bar.hpp>
 
 #include <cstdio>
@@ -17,7 +17,7 @@ struct ProgressBar::Bar {
 };
 
 ProgressBar::ProgressBar(std::uint32_t steps)
-    : bar_(isatty(STDERR_FILENO) != 0 ? std::make_unique<Bar>() : nullptr), steps_(std::max(steps, 1U)) {}
+    : bar_(formats::system::is_terminal(stderr) ? std::make_unique<Bar>() : nullptr), steps_(std::max(steps, 1U)) {}
 
 ProgressBar::~ProgressBar() {
     if (bar_ && !bar_->drawn.is_completed()) std::fputc('\n', stderr);
