@@ -2,7 +2,11 @@
 
 set(LANEWISE_HOST_COMPILER ${PROJECT_SOURCE_DIR}/build/bin/lanewise-cc CACHE FILEPATH "A lanewise-cc that runs here")
 set(LANEWISE_PROGRAMS ${PROJECT_SOURCE_DIR}/examples/vector_add.cpp CACHE STRING "Source files, each a whole program")
-set(LANEWISE_APP "" CACHE PATH "A folder with a CMakeLists.txt, to build instead of LANEWISE_PROGRAMS")
+set(LANEWISE_APP "$ENV{LANEWISE_APP}" CACHE PATH
+    "A folder with a CMakeLists.txt, to build instead of LANEWISE_PROGRAMS")
+if(NOT LANEWISE_TARGETS)
+    set(LANEWISE_TARGETS $ENV{LANEWISE_CROSS_TARGETS})
+endif()
 if(NOT EXISTS ${LANEWISE_HOST_COMPILER})
     message(FATAL_ERROR "There is no ${LANEWISE_HOST_COMPILER}. Build it with `./dev build lanewise-cc`.")
 endif()

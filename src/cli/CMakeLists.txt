@@ -9,8 +9,8 @@ file(GLOB kernel_sources CONFIGURE_DEPENDS bench/*.cpp doctor/trial.cpp)
 list(FILTER kernel_sources EXCLUDE REGEX "/(llama_bench|llm|llm_work|perplexity|train).cpp$")
 file(GLOB algo_cases CONFIGURE_DEPENDS bench/algo/cases/*.cpp)
 file(GLOB first_sources command_line.cpp compilation.cpp generate.cpp link_line.cpp main.cpp model_flags.cpp
-    process.cpp program_cache.cpp run.cpp)
-list(FILTER sources EXCLUDE REGEX /cli/server/)
+    process.cpp program_cache.cpp run.cpp system/*.cpp)
+list(FILTER sources EXCLUDE REGEX "/cli/(portable|server)/")
 file(GLOB shot_sources scene_flags.cpp shot.cpp)
 list(REMOVE_ITEM sources ${shot_sources} ${kernel_sources} ${algo_cases} ${first_sources} ${CMAKE_CURRENT_SOURCE_DIR}/demo_commands.cpp)
 
@@ -23,6 +23,10 @@ target_link_libraries(lanewise-demo PRIVATE first_commands)
 # The Python package frames its pictures alike.
 add_library(lanewise_shots STATIC ${shot_sources})
 target_link_libraries(lanewise_shots PUBLIC lanewise_gfx lanewise_scene)
+
+# Never built here: it gives the files entries in compile_commands.json, for editors and clang-tidy.
+add_library(portable_command_files OBJECT EXCLUDE_FROM_ALL portable/commands.cpp portable/line_editor.cpp)
+target_link_libraries(portable_command_files PRIVATE lanewise_message)
 
 add_subdirectory(server)
 add_executable(lanewise ${sources})

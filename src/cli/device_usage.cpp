@@ -3,8 +3,6 @@
 #include "runtime/cuda/survey.hpp"
 #include "runtime/host/limits.hpp"
 
-#include <unistd.h>
-
 #include <algorithm>
 #include <fstream>
 #include <sstream>
@@ -14,7 +12,7 @@ namespace lanewise::cli {
 namespace {
 
 /// Ten of the kernel's ticks.
-constexpr useconds_t first_sample_microseconds = 100'000;
+constexpr std::uint32_t first_sample_microseconds = 100'000;
 
 ProcessorTime processor_time() {
     std::string line;
@@ -24,7 +22,7 @@ ProcessorTime processor_time() {
 
 /// Where a control group's limit is the device's total, what counts against that limit.
 std::optional<std::size_t> used_host_memory() {
-    const auto physical = static_cast<std::size_t>(::sysconf(_SC_PHYS_PAGES) * ::sysconf(_SC_PAGESIZE));
+    const std::size_t physical = host::physical_memory();
     if (host::memory_limit() < physical) {
         for (const char* file : {"/sys/fs/cgroup/memory.current", "/sys/fs/cgroup/memory/memory.usage_in_bytes"}) {
             if (std::size_t bytes = 0; std::ifstream(file) >> bytes) return bytes;
@@ -76,7 +74,7 @@ std::optional<std::uint32_t> ProcessorTime::percent_busy_since(ProcessorTime ear
 std::vector<DeviceUsage> UsageMeter::measure(std::span<const DeviceInfo> devices) {
     if (!previous_) {
         previous_ = processor_time();
-        ::usleep(first_sample_microseconds);
+        host::nap(first_sample_microseconds);
     }
     const ProcessorTime now = processor_time();
     const DeviceUsage processor{used_host_memory(), now.percent_busy_since(*previous_)};

@@ -5,10 +5,10 @@
 #include "cli/command.hpp"
 #include "cli/device_usage.hpp"
 #include "formats/json_text.hpp"
+#include "formats/system/files.hpp"
 #include "message/message.hpp"
 #include "runtime/cpu/cpu.hpp"
-
-#include <unistd.h>
+#include "runtime/host/system.hpp"
 
 #include <algorithm>
 #include <cstdio>
@@ -103,7 +103,7 @@ void print(std::span<const DeviceInfo> devices, UsageMeter& meter, const Devices
         listing = text(R"({{"version": 1, "devices": [{}]}})", listing) + '\n';
     } else if (settings.watch) {
         constexpr const char* clear_screen = "\033[H\033[J";
-        listing = isatty(STDOUT_FILENO) != 0 ? clear_screen + listing : listing + '\n';
+        listing = formats::system::is_terminal(stdout) ? clear_screen + listing : listing + '\n';
     }
     std::fputs(listing.c_str(), stdout);
     std::fflush(stdout);
@@ -128,7 +128,7 @@ Result<void> list_devices(const DevicesSettings& settings) {
     print(devices, meter, settings);
     if (settings.only.empty()) LW_TRY(explain_absences(devices));
     while (settings.watch && std::ferror(stdout) == 0) {
-        sleep(1);
+        host::nap(1'000'000);
         print(devices, meter, settings);
     }
     return {};

@@ -2,8 +2,8 @@
 
 #include "cli/command.hpp"
 #include "cli/command_line.hpp"
+#include "cli/system/system.hpp"
 
-#include <csignal>
 #include <cstdio>
 #include <new>
 
@@ -32,8 +32,7 @@ int dispatch(const std::vector<std::string>& arguments) {
 }  // namespace lanewise::cli
 
 int main(int count, char** arguments) {
-    // A reader that has gone, as in `| head`, ends the command at once and quietly, even if our parent ignores SIGPIPE.
-    std::signal(SIGPIPE, SIG_DFL);
+    lanewise::cli::system::prepare_streams();
     try {
         return lanewise::cli::dispatch({arguments + 1, arguments + count});
     } catch (const std::bad_alloc&) {

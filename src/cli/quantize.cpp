@@ -3,10 +3,9 @@
 #include "cli/model_flags.hpp"
 #include "formats/json_text.hpp"
 #include "formats/letter_case.hpp"
+#include "formats/system/files.hpp"
 #include "llm/hub/hub.hpp"
 #include "llm/quantise/quantise.hpp"
-
-#include <unistd.h>
 
 #include <algorithm>
 #include <cstdio>
@@ -23,7 +22,7 @@ Result<void> quantize(const Options& options) {
     const llm::Recipe& recipe =
         *std::ranges::find(llm::recipes, formats::lower_case(options.type),
                            [](const llm::Recipe& one) { return formats::lower_case(one.name); });
-    const bool is_watched = isatty(STDERR_FILENO) != 0;
+    const bool is_watched = formats::system::is_terminal(stderr);
     const auto report = [&](const formats::StoredTensor& tensor, std::size_t done, std::size_t all) {
         if (is_watched)
             std::fprintf(stderr, "\r\033[K%zu/%zu %s %s", done + 1, all, tensor.type_name.c_str(),

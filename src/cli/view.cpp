@@ -84,7 +84,7 @@ private:
 
     Result<std::unique_ptr<Exhibit>> load(const std::filesystem::path& file) {
         ShotSettings settings = settings_;
-        settings.files.scene = file;
+        settings.files.scene = file.string();
         // These were about the first scene.
         settings.clip = settings.camera = "";
         settings.time = 0;

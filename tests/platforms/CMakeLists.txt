@@ -7,9 +7,9 @@ foreach(name container cross hosts wgpu_release workflow)
         ENVIRONMENT "LANEWISE_BUILD=${PROJECT_BINARY_DIR};PYTHONPATH=${PROJECT_SOURCE_DIR}/tests/cli")
 endforeach()
 
-# Never built here: it gives the programs entries in compile_commands.json, for editors and clang-tidy.
-add_library(platform_programs OBJECT EXCLUDE_FROM_ALL conventions.cpp generation.cpp)
-target_link_libraries(platform_programs PRIVATE lanewise_message)
+# Never built here: it gives the program an entry in compile_commands.json, for editors and clang-tidy.
+add_library(platform_conventions OBJECT EXCLUDE_FROM_ALL conventions.cpp)
+target_link_libraries(platform_conventions PRIVATE lanewise_message)
 
 # What other platforms are compared with.
 add_executable(platform_files files.cpp)

@@ -9,11 +9,11 @@ from harness import BUILD, ROOT, SHARED, CommandTest
 
 # As `./dev cross`, which would also configure the build folder that other tests are using.
 BUILDS = """root=$0; source "$root/scripts/environment.sh"; source "$root/scripts/build.sh"; use_tools
-libraries=$(cross_environment); build_for "$1" "$libraries" "$build/cross/$1-tests" "$2"; printf %s "$libraries"
+libraries=$(cross_environment); build_for "$1" "$libraries" "$build/cross/$1-$3" "$2"; printf %s "$libraries"
 """
 
 
-# Compiling the engine for Windows, and the codecs for arm64, takes minutes more.
+# Compiling the command for Windows, and the codecs for arm64, takes minutes more.
 IS_THOROUGH = os.environ.get("LANEWISE_CROSS_TESTS") == "all"
 HERE = Path(__file__).parent
 
@@ -52,9 +52,14 @@ class CrossBuild(CommandTest):
             self.skipTest(f"{emulator} is not installed")
         core = [*self.shared_files("acceptance/runs/*.cpp"), HERE / "conventions.cpp"]
         sources = [*core, *(HERE / f"{name}.cpp" for name in library_programs)]
-        built = self.execute("bash", "-ec", BUILDS, ROOT, platform, ";".join(map(str, sources)), **os.environ)
+        built = self.execute("bash", "-ec", BUILDS, ROOT, platform, ";".join(map(str, sources)), "tests", **os.environ)
         programs = [BUILD / f"cross/{platform}-tests/bin" / source.stem for source in sources]
         return programs[: len(core)], programs[len(core) :], Path(built.stdout)
+
+    def build_command(self, platform):
+        variables = os.environ | {"LANEWISE_APP": "src/cli/portable", "LANEWISE_CROSS_TARGETS": "cpu"}
+        self.execute("bash", "-ec", BUILDS, ROOT, platform, "", "command", **variables)
+        return BUILD / f"cross/{platform}-command/bin/lanewise"
 
     def check_runs(self, commands):
         for command in commands:
@@ -93,13 +98,19 @@ class CrossBuild(CommandTest):
                 scene = self.write(f"{folder}/bad.gltf", json.dumps(scene_with_buffer(uri)))
                 self.assertIn(cause, self.execute(*command, scene.relative_to(self.folder)).stdout)
 
-    def check_generation(self, command):
+    def check_command(self, command):
         (expectations,) = self.shared_files("data/llm/expected/llamacpp-greedy.jsonl")
         expected = json.loads(expectations.read_text().splitlines()[0])
         model = Path(shutil.copy(SHARED / "data/llm" / expected["model"], self.home)).relative_to(self.folder)
-        story = self.execute(*command, model, expected["prompt"], LANEWISE_DEVICE="cpu").stdout
-        self.assertEqual(story, expected["continuation"])
-        self.assertIn("cannot download", self.execute(*command, "owner/model", "Once", status=1).stderr)
+        flags = ("--device", "cpu", "--temperature", "0", "--max-tokens", str(expected["new_tokens"]), "--json")
+        story = self.execute(*command, "generate", model, "--prompt", expected["prompt"], *flags).stdout
+        self.assertEqual(json.loads(story)["ids"], expected["ids"])
+        self.assertIn("cannot download", self.execute(*command, "tokenize", "owner/model", status=1).stderr)
+
+        ours, native = model.with_name("小.gguf"), model.with_name("native.gguf")
+        self.execute(*command, "quantize", model, ours, "--type", "Q8_0")
+        self.lanewise("quantize", model, native, "--type", "Q8_0")
+        self.assertEqual((self.folder / ours).read_bytes(), (self.folder / native).read_bytes())
 
     def test_linux_on_arm64(self):
         core, others, libraries = self.build("linux-arm64", "qemu-aarch64", ["files"] if IS_THOROUGH else [])
@@ -109,7 +120,7 @@ class CrossBuild(CommandTest):
             self.check_files((*emulator, others[0]))
 
     def test_windows(self):
-        core, others, _ = self.build("windows-x86_64", "wine", ["files", "generation"] if IS_THOROUGH else ["files"])
+        core, others, _ = self.build("windows-x86_64", "wine", ["files"])
         self.environment |= {"WINEPREFIX": str(self.folder / "wine"), "WINEDEBUG": "-all"}
         # Wine's services would inherit a pipe, and keep it open for seconds after each program.
         (self.folder / "wine").mkdir()
@@ -122,4 +133,4 @@ class CrossBuild(CommandTest):
         self.check_runs([under_wine(each) for each in core])
         self.check_files(under_wine(others[0]))
         if IS_THOROUGH:
-            self.check_generation(under_wine(others[1]))
+            self.check_command(under_wine(self.build_command("windows-x86_64")))

@@ -1,28 +1,14 @@
 #include "cli/chat/console.hpp"
 
-#include <histedit.h>
-#include <unistd.h>
+#include "cli/system/system.hpp"
+#include "formats/system/files.hpp"
 
-#include <atomic>
-#include <cerrno>
-#include <clocale>
-#include <csignal>
 #include <cstdio>
 
 namespace lanewise::cli {
 namespace {
 
-constexpr int remembered_lines = 1000;
-
-std::atomic<bool> is_interrupted = false;
-const char* line_prompt = "";
-
-/// Without SA_RESTART, so that it ends a read.
-void handle_interrupts(void (*handler)(int)) {
-    struct sigaction action{};
-    action.sa_handler = handler;
-    sigaction(SIGINT, &action, nullptr);
-}
+using formats::system::is_terminal;
 
 std::string without_controls(std::string_view words) {
     std::string plain;
@@ -41,7 +27,7 @@ std::string without_controls(std::string_view words) {
 
 void write_to(std::FILE* stream, std::string_view words, std::string_view style) {
     std::string shown(words);
-    if (isatty(fileno(stream)) != 0) {
+    if (is_terminal(stream)) {
         shown = without_controls(words);
         if (!style.empty() && !shown.empty()) shown = std::string(style) + shown + "\033[0m";
     }
@@ -51,41 +37,24 @@ void write_to(std::FILE* stream, std::string_view words, std::string_view style)
 
 }  // namespace
 
-struct Console::Editor {
-    std::unique_ptr<History, void (*)(History*)> lines{history_init(), history_end};
-    std::unique_ptr<EditLine, void (*)(EditLine*)> line{el_init("lanewise", stdin, stdout, stderr), el_end};
-    HistEvent event{};
-};
-
 Console::Console() {
-    handle_interrupts([](int) { is_interrupted = true; });
-    if (isatty(STDIN_FILENO) == 0 || isatty(STDOUT_FILENO) == 0) return;
-    // The model takes UTF-8, and in the C locale the editor would drop all but ASCII.
-    if (std::setlocale(LC_CTYPE, "C.UTF-8") == nullptr) std::setlocale(LC_CTYPE, "");
-    editor_ = std::make_unique<Editor>();
-    history(editor_->lines.get(), &editor_->event, H_SETSIZE, remembered_lines);
-    el_set(editor_->line.get(), EL_EDITOR, "emacs");
-    el_set(editor_->line.get(), EL_HIST, history, editor_->lines.get());
-    el_set(editor_->line.get(), EL_PROMPT, +[](EditLine*) { return line_prompt; });
+    system::catch_interrupts(true);
+    if (is_terminal(stdin) && is_terminal(stdout)) editor_ = open_line_editor();
 }
 
-Console::~Console() { handle_interrupts(SIG_DFL); }
+Console::~Console() { system::catch_interrupts(false); }
 
-bool Console::take_interrupt() { return is_interrupted.exchange(false); }
+bool Console::take_interrupt() { return system::take_interrupt(); }
 
 std::optional<std::string> Console::read_line(bool continues) {
     std::string line;
     if (editor_) {
-        line_prompt = continues ? ". " : "> ";
-        el_resize(editor_->line.get());
-        int count = 0;
-        const char* typed = el_gets(editor_->line.get(), &count);
-        if (typed == nullptr) {
+        const std::optional<std::string> typed = editor_(continues ? ". " : "> ");
+        if (!typed) {
             show("\n");
             return std::nullopt;
         }
-        line = typed;
-        if (line != "\n") history(editor_->lines.get(), &editor_->event, H_ENTER, typed);
+        line = *typed;
     } else {
         for (int byte = 0; !line.ends_with('\n') && (byte = std::getchar()) != EOF;) line += static_cast<char>(byte);
         if (line.empty()) return std::nullopt;
@@ -95,7 +64,7 @@ std::optional<std::string> Console::read_line(bool continues) {
 }
 
 std::optional<std::string> Console::read_message() {
-    is_interrupted = false;
+    system::take_interrupt();
     std::string message;
     while (const std::optional<std::string> line = read_line(!message.empty())) {
         message += *line;

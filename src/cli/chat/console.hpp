@@ -1,14 +1,15 @@
 #pragma once
 // The terminal of a conversation: line editing and history, Ctrl-C, and text that cannot steer it.
 
-#include <memory>
+#include "cli/chat/line_editor.hpp"
+
 #include <optional>
 #include <string>
 #include <string_view>
 
 namespace lanewise::cli {
 
-/// Catches SIGINT for as long as it lives. There may be one at a time.
+/// Catches Ctrl-C for as long as it lives. There may be one at a time.
 class Console {
 public:
     Console();
@@ -30,11 +31,9 @@ public:
     static void show_aside(std::string_view words);
 
 private:
-    struct Editor;
-
     std::optional<std::string> read_line(bool continues);
 
-    std::unique_ptr<Editor> editor_;
+    LineEditor editor_;
 };
 
 }  // namespace lanewise::cli

@@ -1,10 +1,19 @@
 #include "cli/server/access.hpp"
 
-#include <openssl/crypto.h>
-
 #include <algorithm>
 
 namespace lanewise::cli::server {
+namespace {
+
+/// In a time that does not tell where they differ.
+bool is_same_secret(std::string_view given, std::string_view secret) {
+    if (given.size() != secret.size()) return false;
+    volatile unsigned differences = 0;
+    for (std::size_t at = 0; at < secret.size(); ++at) differences = differences | (given[at] ^ secret[at]);
+    return differences == 0;
+}
+
+}  // namespace
 
 bool is_loopback(std::string_view authority) {
     if (authority == "::1" || authority.starts_with("[::1]")) return true;
@@ -33,9 +42,7 @@ std::optional<Fault> check_key(const Settings& settings, std::string_view author
     const bool is_bearer =
         std::ranges::equal(scheme, std::string_view("bearer"), {}, [](char letter) { return letter | 0x20; });
     const std::string_view key = authorization.substr(std::min(scheme.size() + 1, authorization.size()));
-    if (is_bearer && key.size() == settings.api_key.size() &&
-        CRYPTO_memcmp(key.data(), settings.api_key.data(), key.size()) == 0)
-        return std::nullopt;
+    if (is_bearer && is_same_secret(key, settings.api_key)) return std::nullopt;
     return Fault{401, "the API key is missing or wrong; send it as 'Authorization: Bearer KEY'", {}, "invalid_api_key"};
 }
 

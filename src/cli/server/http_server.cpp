@@ -2,14 +2,12 @@
 
 #include "cli/server/completion.hpp"
 #include "cli/server/connection_threads.hpp"
+#include "cli/system/system.hpp"
 #include "message/message.hpp"
 
 // The usual 5 would make a burst of clients wait a second for the kernel to try again.
 #define CPPHTTPLIB_LISTEN_BACKLOG 1024
 #include <httplib.h>
-#include <semaphore.h>
-
-#include <csignal>
 
 namespace lanewise::cli::server {
 namespace {
@@ -36,8 +34,6 @@ constexpr std::uint64_t discarded_bytes = 1 << 30;
 constexpr auto open_paths = std::to_array<std::string_view>({"/", "/page.js", "/health"});
 constexpr auto completion_routes = std::to_array<std::pair<const char*, Route>>(
     {{"/v1/chat/completions", Route::chat}, {"/v1/completions", Route::text}});
-
-sem_t stop_asked;
 
 class Connections final : public httplib::TaskQueue {
 public:
@@ -189,17 +185,6 @@ void add_routes(httplib::Server& server, const Settings& settings, Service& serv
     });
 }
 
-void catch_first_signal() {
-    sem_init(&stop_asked, 0, 0);
-    struct sigaction action{};
-    action.sa_flags = SA_RESTART;
-    action.sa_handler = [](int) {
-        for (const int number : {SIGTERM, SIGINT}) std::signal(number, SIG_DFL);
-        sem_post(&stop_asked);
-    };
-    for (const int number : {SIGTERM, SIGINT}) sigaction(number, &action, nullptr);
-}
-
 }  // namespace
 
 Result<HttpServer> HttpServer::bind(const Settings& settings) {
@@ -208,24 +193,21 @@ Result<HttpServer> HttpServer::bind(const Settings& settings) {
     http.server_ = std::make_shared<httplib::Server>();
     httplib::Server& server = *http.server_;
     // The library's own choice, SO_REUSEPORT, would let two servers share the port and its clients.
-    server.set_socket_options([](socket_t socket) {
-        const int yes = 1;
-        setsockopt(socket, SOL_SOCKET, SO_REUSEADDR, &yes, sizeof yes);
-    });
+    server.set_socket_options(system::claim_port_alone);
     server.set_tcp_nodelay(true)
         .set_payload_max_length(std::max(settings.max_request_bytes, discarded_bytes))
         .set_write_timeout(stalled_client);
     server.set_default_headers({{"X-Content-Type-Options", "nosniff"}});
 
-    errno = 0;
+    system::take_bind_error();
     const int wanted = static_cast<int>(settings.port);
     const int port = wanted == 0                                  ? server.bind_to_any_port(settings.host)
                      : server.bind_to_port(settings.host, wanted) ? wanted
                                                                   : -1;
     if (port < 0) {
-        const bool is_sockets = errno == EADDRINUSE || errno == EACCES || errno == EADDRNOTAVAIL;
+        const std::error_code cause = system::take_bind_error();
         return failure(ErrorKind::io, "cannot listen on {} port {}: {}", settings.host, wanted,
-                       is_sockets ? std::generic_category().message(errno) : "the host is not known");
+                       cause ? cause.message() : "the host is not known");
     }
     http.settings_.port = static_cast<std::uint32_t>(port);
     return http;
@@ -235,7 +217,8 @@ Result<void> HttpServer::run(Service& service) {
     httplib::Server& server = *server_;
     add_routes(server, settings_, service);
     server.new_task_queue = [&] { return new Connections(service.max_choices() + spare_threads); };
-    catch_first_signal();
+    if (const std::error_code error = system::catch_first_stop_signal())
+        return failure(ErrorKind::io, "the server cannot wait for a signal to stop: {}", error.message());
 
     const std::string& host = settings_.host;
     if (!is_loopback(host) && settings_.api_key.empty())
@@ -245,10 +228,9 @@ Result<void> HttpServer::run(Service& service) {
     bool has_listened = false;
     std::thread listener([&] {
         has_listened = server.listen_after_bind();
-        sem_post(&stop_asked);
+        system::ask_to_stop();
     });
-    while (sem_wait(&stop_asked) != 0) {
-    }
+    system::wait_until_asked_to_stop();
 
     // Stopping the library first would cut the streams.
     std::fputs("finishing the open requests\n", stderr);
