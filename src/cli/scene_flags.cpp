@@ -21,7 +21,7 @@ std::optional<T> number_in(std::string_view word, auto... base) {
     const char* last = word.data() + word.size();
     const auto [end, error] = [&] {
         if constexpr (std::integral<T>) {
-            return std::from_chars(word.data(), last, number, base...);
+            return std::from_chars(std::to_address(word.begin()), last, number, base...);
         } else {
             double wide = 0;
             const std::from_chars_result read = formats::read_decimal(word, wide);

@@ -6,6 +6,7 @@
 #include <cmath>
 #include <cstdint>
 #include <cstdlib>
+#include <memory>
 #include <optional>
 #include <string>
 
@@ -56,14 +57,15 @@ std::from_chars_result read_decimal_with_strtod(std::string_view text, double& v
         std::string digits(take_digits(rest));
         const std::string_view fraction = skip_word(rest, ".") ? take_digits(rest) : "";
         digits += fraction;
-        if (digits.empty()) return {text.data(), std::errc::invalid_argument};
+        if (digits.empty()) return {std::to_address(text.begin()), std::errc::invalid_argument};
         const bool is_zero = digits.find_first_not_of('0') == digits.npos;
         digits += 'e' + std::to_string(take_exponent(rest) - std::ssize(fraction));
         magnitude = std::strtod(digits.c_str(), nullptr);
-        if (std::isinf(*magnitude) || (*magnitude == 0 && !is_zero)) return {rest.data(), std::errc::result_out_of_range};
+        if (std::isinf(*magnitude) || (*magnitude == 0 && !is_zero))
+            return {std::to_address(rest.begin()), std::errc::result_out_of_range};
     }
     value = negative ? -*magnitude : *magnitude;
-    return {rest.data(), std::errc()};
+    return {std::to_address(rest.begin()), std::errc()};
 }
 
 }  // namespace lanewise::formats

@@ -199,7 +199,7 @@ Result<HttpServer> HttpServer::bind(const Settings& settings) {
         .set_write_timeout(stalled_client);
     server.set_default_headers({{"X-Content-Type-Options", "nosniff"}});
 
-    system::take_bind_error();
+    std::ignore = system::take_bind_error();
     const int wanted = static_cast<int>(settings.port);
     const int port = wanted == 0                                  ? server.bind_to_any_port(settings.host)
                      : server.bind_to_port(settings.host, wanted) ? wanted

@@ -47,7 +47,8 @@ Result<std::vector<std::byte>> decode_meshopt(const Json& extension, std::span<c
     }
 
     constexpr std::byte version_1_header{0xA1};
-    const bool is_version_1 = mode == MeshoptMode::attributes && !compressed.empty() && compressed[0] == version_1_header;
+    const bool is_version_1 =
+        mode == MeshoptMode::attributes && !compressed.empty() && compressed[0] == version_1_header;
     if (!decodes_version_1 && (is_version_1 || filter == MeshoptFilter::colour)) {
         return failure(ErrorKind::unsupported,
                        "{} needs a later meshoptimizer than this build has; compress it as EXT_meshopt_compression",
