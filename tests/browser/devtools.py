@@ -53,7 +53,7 @@ def open_page(browser, address, flags=()):
             # The browser reads descriptor 3, and writes 4.
             process = subprocess.Popen(
                 ["sh", "-c", 'exec "$@" 3<&0 4>&0 </dev/null >/dev/null 2>&1', "sh", *command],
-                env={"HOME": home, "TMPDIR": home, "PATH": "/usr/bin:/bin"},
+                env={"HOME": home, "TMPDIR": home, "PATH": "/usr/bin:/bin", "LANG": "C.UTF-8"},
                 stdin=theirs,
                 start_new_session=True,
             )

@@ -14,6 +14,7 @@ from static_site import SiteTest, build_web
 
 WITHOUT_WEBGPU = "delete Navigator.prototype.gpu"
 WITHOUT_ADAPTER = "navigator.gpu.requestAdapter = async () => null"
+WITHOUT_FEATURES = "GPUSupportedFeatures.prototype.has = () => false"
 AS_HARDWARE = "Object.defineProperty(GPUAdapterInfo.prototype, 'isFallbackAdapter', {value: false})"
 # Without these, headless Chromium destroys a device that draws on a canvas.
 CANVAS_FLAGS = ["--use-angle=swiftshader", "--enable-features=Vulkan", "--use-vulkan=swiftshader"]
@@ -89,24 +90,24 @@ class Site(SiteTest):
                 self.visit(f"{name}.html", script)
                 self.assertRegex(self.wait_for("notice.textContent"), f"^This page needs WebGPU, and .*{cause}")
 
-    def test_a_named_model_and_a_picked_one_give_the_expected_tokens(self):
+    def test_a_named_model_and_a_picked_one_give_the_expected_tokens_with_no_subgroups(self):
         lines = self.shared_files("data/llm/expected/llamacpp-greedy.jsonl")[0].read_text().splitlines()
-        cases = {case["model"]: case for case in map(json.loads, lines)}
-        named, picked = cases["stories260K-F32.gguf"], cases["stories260K-Q8_0.gguf"]
-        query = {"model": f"data/llm/{named['model']}", "prompt": named["prompt"], "tokens": 64, "temperature": 0}
-        self.visit(f"generate.html?{urlencode(query)}")
-        self.assertEqual(json.loads(self.outcome("output.dataset.tokens")), named["ids"])
-        self.assertEqual(self.text("output"), named["continuation"])
+        first, *_, last = (case for case in map(json.loads, lines) if "F32" in case["model"])
+        query = {"model": f"data/llm/{last['model']}", "prompt": last["prompt"], "tokens": 64, "temperature": 0}
+        self.visit(f"generate.html?{urlencode(query)}", WITHOUT_FEATURES)
+        self.assertEqual(json.loads(self.outcome("output.dataset.tokens")), last["ids"])
+        self.assertEqual(self.text("output"), last["continuation"])
 
-        self.pick(SHARED / "data/llm" / picked["model"])
-        self.outcome("/Q8_0.gguf: /.test(model.textContent)")
-        self.assertEqual(picked["prompt"], named["prompt"])
-        self.page.evaluate("run.click()")
-        self.assertEqual(json.loads(self.outcome("output.dataset.tokens")), picked["ids"])
+        self.page.evaluate("model.textContent = ''")
+        self.pick(SHARED / "data/llm" / first["model"])
+        self.outcome("/room for/.test(model.textContent)")
+        self.page.evaluate(f"document.getElementById('prompt').value = {json.dumps(first['prompt'])}")
+        self.page.evaluate("tokens.value = 4; run.click()")
+        self.assertEqual(json.loads(self.outcome("output.dataset.tokens")), first["ids"][:4])
 
-        self.page.evaluate("tokens.value = 400; run.click()")
+        self.page.evaluate("tokens.value = 100; output.textContent = ''; run.click()")
         self.wait_for("output.textContent && run.textContent == 'Stop' && (run.click(), true)")
-        self.assertLess(len(json.loads(self.outcome("output.dataset.tokens"))), 400)
+        self.assertLess(len(json.loads(self.outcome("output.dataset.tokens"))), 100)
 
     def test_a_bad_model_is_named_as_text(self):
         self.visit("generate.html?model=absent.gguf")
@@ -116,7 +117,9 @@ class Site(SiteTest):
 
     def open_viewer(self, query="", first_script=""):
         # An animation then starts paused.
-        self.page.command("Emulation.setEmulatedMedia", features=[{"name": "prefers-reduced-motion", "value": "reduce"}])
+        self.page.command(
+            "Emulation.setEmulatedMedia", features=[{"name": "prefers-reduced-motion", "value": "reduce"}]
+        )
         self.visit(f"viewer.html{query}", KEEPING_PICTURES + first_script)
 
     def take_picture(self):

@@ -70,6 +70,28 @@ struct CacheBatch {
     }
 };
 
+/// Gives each lane its team's sums. Every thread must call it.
+template <std::size_t Count>
+void add_over_team(Group<attention_threads> group, std::array<float, Count>& values) {
+    if (has_wide_subgroups()) {
+        LW_UNROLL
+        for (std::uint32_t mask = 1; mask < team_lanes; mask *= 2) {
+            LW_UNROLL
+            for (float& value : values) value += group.subgroup().shuffle_xor(value, mask);
+        }
+        return;
+    }
+    const auto parts = group.shared<float, Count * attention_threads>().unchecked();
+    const std::uint32_t thread = group.local_id();
+    group.barrier();
+    LW_UNROLL
+    for (std::uint32_t k = 0; k < Count; ++k) parts[k * attention_threads + thread] = values[k];
+    group.barrier();
+    LW_UNROLL
+    for (std::uint32_t k = 0; k < Count; ++k)
+        values[k] = tree_sum<team_lanes>(&parts[k * attention_threads + thread / team_lanes * team_lanes]);
+}
+
 /// A softmax-weighted sum of values, scaled so that the top score so far has weight 1.
 template <std::uint32_t HeadCapacity>
 struct RunningSoftmax {
@@ -90,19 +112,15 @@ struct RunningSoftmax {
 
     /// Takes in the batch's positions from `oldest` up to `end`.
     template <class Batch>
-    void add(Subgroup subgroup, const HeadPart<Plain, HeadCapacity>& query, Scoring scoring, const Batch& batch,
-             std::uint32_t first, std::uint32_t oldest, std::uint32_t end) {
+    void add(Group<attention_threads> group, const HeadPart<Plain, HeadCapacity>& query, Scoring scoring,
+             const Batch& batch, std::uint32_t first, std::uint32_t oldest, std::uint32_t end) {
         std::array<float, Batch::size> scores{};
         LW_UNROLL
         for (std::uint32_t k = 0; k < Batch::size; ++k) {
             LW_UNROLL
             for (std::uint32_t i = 0; i < lane_values; ++i) scores[k] += at(query, i) * at(batch.keys[k], i);
         }
-        LW_UNROLL
-        for (std::uint32_t mask = 1; mask < team_lanes; mask *= 2) {
-            LW_UNROLL
-            for (float& score : scores) score += subgroup.shuffle_xor(score, mask);
-        }
+        add_over_team(group, scores);
         LW_UNROLL
         for (float& score : scores) score *= scoring.scale;
         if (scoring.cap != 0) {
@@ -144,11 +162,12 @@ HeadShare merge_teams(Group<attention_threads> group, RunningSoftmax<HeadCapacit
     if (lane == 0) tops[team] = own.top;
     group.barrier();
 
-    float top = tops[lane];
+    const std::uint32_t sharers = has_wide_subgroups() ? team_lanes : 1;
+    float top = tops[lane % sharers];
     LW_UNROLL
-    for (std::uint32_t i = team_lanes; i < teams; i += team_lanes) top = std::fmax(top, tops[lane + i]);
+    for (std::uint32_t i = sharers; i < teams; i += sharers) top = std::fmax(top, tops[lane % sharers + i]);
     LW_UNROLL
-    for (std::uint32_t mask = 1; mask < team_lanes; mask *= 2) {
+    for (std::uint32_t mask = 1; mask < sharers; mask *= 2) {
         top = std::fmax(top, group.subgroup().shuffle_xor(top, mask));
     }
     own.raise_top(top);
@@ -215,7 +234,7 @@ void attention(Group<attention_threads> group, HeadLayout layout, Scoring scorin
     LW_UNROLL_BY(1)
     for (std::uint32_t first = begin; first < end; first += batch.size * teams) {
         batch.load(layout, cached, lane, first + team, std::max(loaded, oldest), end);
-        softmax.add(group.subgroup(), query, scoring, batch, first + team, oldest, end);
+        softmax.add(group, query, scoring, batch, first + team, oldest, end);
     }
 
     // WebGPU promises only 16 KiB of shared memory.

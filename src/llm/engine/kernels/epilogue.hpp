@@ -78,6 +78,16 @@ inline void store_head_pair(const ProjectionShape& shape, const EpilogueMemory& 
     }
 }
 
+/// The value of the other thread of a pair, among the first `Capacity`. Every thread must call it.
+template <std::uint32_t Capacity, std::uint32_t Threads>
+float neighbour_of(Group<Threads> group, float value) {
+    if (has_wide_subgroups()) return group.subgroup().shuffle_xor(value, 1);
+    const auto values = group.template shared<float, Capacity>().unchecked();
+    if (group.local_id() < Capacity) values[group.local_id()] = value;
+    group.barrier();
+    return values[(group.local_id() ^ 1) % Capacity];
+}
+
 /// Finishes the group's `count` rows from `first`. Thread `t` brings the product and residual of row
 /// `first + t`, added up. Every thread must call it.
 template <std::uint32_t Capacity, std::uint32_t Threads>
@@ -87,7 +97,7 @@ void finish_rows(Group<Threads> group, const ProjectionShape& shape, const Epilo
     const std::uint32_t row = first + thread;
     const bool has_row = thread < count && row < shape.rows;
     const float value = sum + operands.bias;
-    const float neighbour = group.subgroup().shuffle_xor(value, 1);
+    const float neighbour = neighbour_of<Capacity>(group, value);
 
     Element element{thread, 0};
     std::uint32_t spread = 1;
