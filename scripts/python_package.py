@@ -4,6 +4,7 @@ _native.abi3.so
 _prefix/          an installation with no tools; its lib/ also has the shared libraries
 """
 
+import hashlib
 import json
 import mmap
 import shutil
@@ -53,6 +54,12 @@ def install_privately(binary: Path, destination: Path, search_path: str) -> None
     output_of("patchelf", *edits, "--force-rpath", "--set-rpath", search_path, destination)
 
 
+def compiler_digest(build: Path, prefix: Path) -> str:
+    files = [build / "bin/lanewise-cc", prefix / "share/lanewise/environment.yml"]
+    files += sorted((prefix / "include").rglob("*.hpp"))
+    return hashlib.sha256(b"".join(hashlib.sha256(file.read_bytes()).digest() for file in files)).hexdigest()
+
+
 def main() -> None:
     build, package = (Path(argument).resolve() for argument in sys.argv[1:])
     prefix, module = package / "_prefix", build / "python/_native.abi3.so"
@@ -60,6 +67,7 @@ def main() -> None:
     install(build, prefix, "$ORIGIN/../lib/lanewise/tools/lib")
     tools = (prefix / "lib/lanewise/tools").resolve()
     shutil.rmtree(prefix / "lib/lanewise")
+    (prefix / "share/lanewise/compiler.sha256").write_text(compiler_digest(build, prefix))
 
     libraries = opened_libraries(build) | {SOFTWARE_ADAPTER: tools / "lib" / SOFTWARE_ADAPTER}
     for binary in (module, build / "bin/lanewise", libraries[SOFTWARE_ADAPTER]):

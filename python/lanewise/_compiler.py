@@ -14,7 +14,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from ._installation import OWN, cache_folder, identity, prefix_with_tools
+from ._installation import OWN, cache_folder, compiler_digest, prefix_with_tools
 from .errors import CompileError
 
 RECORD_VERSION = 1
@@ -96,7 +96,7 @@ def library_for(source: bytes, file: str, entry: str, flags: Sequence[str]) -> P
         entry.encode(),
     )
     folder = cache_folder() / "kernels"
-    record = folder / f"{digest(repr((identity(), FLAGS, flags, text)).encode())}.json"
+    record = folder / f"{digest(repr((compiler_digest(), FLAGS, flags, text)).encode())}.json"
     if library := cached(record):
         return library
     prefix = prefix_with_tools()

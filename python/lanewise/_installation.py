@@ -33,6 +33,11 @@ def find_tools() -> Path:
     )
 
 
+def compiler_digest() -> str:
+    """Of the compiler, the headers and the list of tools, so a kernel stays cached when they are installed again."""
+    return (OWN / "share/lanewise/compiler.sha256").read_text()
+
+
 def identity() -> str:
     """Changes whenever the package is installed anew."""
     status = (OWN / "bin/lanewise-cc").stat()

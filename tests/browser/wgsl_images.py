@@ -11,11 +11,10 @@ import sys
 import tempfile
 from pathlib import Path
 
+sys.path.append(str(Path(__file__).resolve().parents[1] / "fuzz"))
+from cached_compiler import BUILD, compile_object
 from chromium import find_browser, tint_complaints
 
-ROOT = Path(__file__).resolve().parents[2]
-BUILD = Path(os.environ.get("LANEWISE_BUILD", ROOT / "build")).resolve()
-COMPILER = BUILD / "bin/lanewise-cc"
 COMPLETER = os.environ.get("LANEWISE_COMPLETE_IMAGES", BUILD / "tests/browser/complete_images")
 
 MANIFEST_START = "// lanewise: arguments "
@@ -31,8 +30,9 @@ def images_from(source):
     """Compiles a C++ file. `-w` silences Clang, but not the warning that a kernel is left out."""
     with tempfile.TemporaryDirectory() as folder:
         output = Path(folder, "kernels.o")
-        flags = ["--lanewise-targets=wgsl", "-std=c++23", "-O0", "-w", f"-I{ROOT}/include", f"-I{ROOT}/tests"]
-        subprocess.run([COMPILER, *flags, "-c", source, "-o", output], check=True)
+        result = compile_object(source, ["--lanewise-targets=wgsl"], output)
+        print(result.stderr, end="", file=sys.stderr)
+        result.check_returncode()
         return images_in(output)
 
 

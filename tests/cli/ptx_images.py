@@ -1,5 +1,6 @@
 """Finds the PTX that a program carries, and assembles it as the driver would."""
 
+import functools
 import hashlib
 import os
 import re
@@ -16,10 +17,14 @@ def images_in(program):
     return set(MODULE.findall(program.read_bytes()))
 
 
+@functools.cache
+def ptxas_release():
+    return subprocess.run([PTXAS, "--version"], capture_output=True, check=True).stdout
+
+
 def ptxas_complaint(image):
     """Empty if the image assembles for the architecture that it declares. Only successes are remembered."""
-    release = subprocess.run([PTXAS, "--version"], capture_output=True, check=True).stdout
-    marker = CACHE / hashlib.sha256(release + image).hexdigest()
+    marker = CACHE / hashlib.sha256(ptxas_release() + image).hexdigest()
     if marker.exists():
         return ""
     architecture = re.search(rb"\.target (\w+)", image)[1].decode()

@@ -10,10 +10,9 @@ import sys
 import tempfile
 from pathlib import Path
 
+from cached_compiler import BUILD, compile_object
 from kernels import program
 
-ROOT = Path(__file__).resolve().parents[2]
-BUILD = Path(os.environ.get("LANEWISE_BUILD", ROOT / "build")).resolve()
 KERNELS_PER_PROGRAM = 250
 # Each shader runs once, so lavapipe should neither optimise its machine code nor keep it.
 LAVAPIPE = {"GALLIVM_PERF": "nopt", "MESA_SHADER_CACHE_DISABLE": "true"}
@@ -23,10 +22,14 @@ FAILURE = re.compile(r"^seed (\d+) on .*", re.MULTILINE)
 
 def build(source, executable, options):
     """Returns the compiler's messages if it fails. A kernel that it leaves out of a target fails at its launch."""
-    flags = [f"--lanewise-targets={options.targets}", "-std=c++23", "-O0", "-w", f"-I{ROOT}/include", f"-I{ROOT}/tests"]
+    flags = [f"--lanewise-targets={options.targets}"]
     flags += ["-fsanitize=undefined", "-fsanitize-trap=undefined"] * options.sanitize
-    command = [BUILD / "bin/lanewise-cc", *flags, source, "-o", executable, "-s", f"@{BUILD}/tests/fuzz/link_flags"]
-    result = subprocess.run(command, stderr=subprocess.PIPE, text=True, errors="replace", check=False)
+    compiled = executable.with_suffix(".o")
+    result = compile_object(source, flags, compiled)
+    if result.returncode == 0:
+        command = [BUILD / "bin/lanewise-cc", compiled, "-o", executable, "-s", f"@{BUILD}/tests/fuzz/link_flags"]
+        result = subprocess.run(command, stderr=subprocess.PIPE, text=True, errors="replace", check=False)
+        compiled.unlink()
     return "" if result.returncode == 0 else result.stderr or f"status {result.returncode}"
 
 
