@@ -37,6 +37,12 @@ def find_browser():
     return next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
 
 
+def find_swiftshader(browser):
+    """The manifest of its Vulkan driver, or None. Debian's `chromium` is a script, apart from the browser."""
+    folders = (Path(browser).resolve().parent, Path("/usr/lib/chromium"))
+    return next(filter(Path.exists, (folder / "vk_swiftshader_icd.json" for folder in folders)), None)
+
+
 @contextlib.contextmanager
 def serve(modules, outcomes):
     """Yields the page's address. What the page posts goes to the queue `outcomes`."""

@@ -4,9 +4,10 @@ import base64
 import gzip
 import json
 import unittest
+from itertools import chain
 from urllib.parse import quote, urlencode
 
-from chromium import find_browser
+from chromium import find_browser, find_swiftshader
 from devtools import open_page
 from harness import SHARED
 from render_test import read_png
@@ -128,11 +129,12 @@ class Site(SiteTest):
         (self.folder / "page.png").write_bytes(base64.b64decode(address.split(",")[1]))
         return read_png(self.folder / "page.png")
 
-    def assert_shows(self, scene, *flags):
-        self.lanewise("render", scene, "-o", "native.png", "--size", f"{WIDTH}x{HEIGHT}", *flags)
-        pairs = zip(sum(self.take_picture(), []), sum(read_png(self.folder / "native.png"), []), strict=True)
+    def assert_shows(self, scene):
+        """The native picture is drawn by the browser's own rasteriser, since each filters textures in its own way."""
+        driver = find_swiftshader(find_browser()) or self.skipTest("the browser's SwiftShader was not found")
+        self.lanewise("render", scene, "-o", "native.png", "--size", f"{WIDTH}x{HEIGHT}", VK_DRIVER_FILES=str(driver))
+        pairs = zip(chain(*self.take_picture()), chain(*read_png(self.folder / "native.png")), strict=True)
         differences = [max(abs(a - b) for a, b in zip(*pair, strict=True)) for pair in pairs]
-        # The two rasterisers may differ at edges, and in how they filter textures.
         self.assertLess(sum(differences) / len(differences), 1)
         self.assertLess(sum(difference > 16 for difference in differences) / len(differences), 0.01)
 
