@@ -1,4 +1,5 @@
 include(${PROJECT_SOURCE_DIR}/cmake/check_images.cmake)
+find_package(indicators REQUIRED)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 file(GLOB kernel_sources CONFIGURE_DEPENDS kernels/*.cpp)
@@ -13,4 +14,4 @@ add_library(lanewise_nn STATIC ${sources})
 add_library(lanewise::nn ALIAS lanewise_nn)
 lanewise_add_kernels(lanewise_nn ${kernel_sources})
 set_target_properties(lanewise_nn PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
-target_link_libraries(lanewise_nn PUBLIC lanewise_algo lanewise_dist PRIVATE lanewise_formats)
+target_link_libraries(lanewise_nn PUBLIC lanewise_algo lanewise_dist PRIVATE lanewise_formats indicators::indicators)

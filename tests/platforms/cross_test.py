@@ -1,5 +1,6 @@
 """Builds the libraries for another platform, and runs programs on it under an emulator."""
 
+import hashlib
 import json
 import os
 import shutil
@@ -37,6 +38,28 @@ def scene_with_buffer(uri):
         "accessors": [{"bufferView": 0, "componentType": 5126, "count": 3, "type": "VEC3"}],
         "meshes": [{"primitives": [{"attributes": {"POSITION": 0}}]}],
     }
+
+
+class DebianSource(CommandTest):
+    def unpack(self, sha256, *, status=0, **variables):
+        """With no apt on the path, so that only `variables` can name a source."""
+        script = self.write(
+            "unpack.cmake",
+            f'include("{ROOT}/cmake/cross/debian_source.cmake")\n'
+            f"lanewise_debian_source(source s/small/small_1.orig.tar.gz {sha256})\n"
+            'file(READ "${source}/small.h" text)\nmessage("${text}")\n',
+        )
+        return self.execute(shutil.which("cmake"), "-P", script, status=status, PATH="", **variables).stderr
+
+    def test_an_archive_is_checked_and_then_kept(self):
+        self.write("small-1/small.h", "the header")
+        pool = self.folder / "mirror/pool/main/s/small"
+        archive = Path(shutil.make_archive(str(pool / "small_1.orig"), "gztar", self.folder, "small-1"))
+        sha256 = hashlib.sha256(archive.read_bytes()).hexdigest()
+        self.assertIn("LANEWISE_DEBIAN_MIRROR", self.unpack(sha256, status=1))
+        self.assertIn(sha256, self.unpack("0" * 64, status=1, LANEWISE_SOURCE_ARCHIVES=str(pool)))
+        self.assertIn("the header", self.unpack(sha256, LANEWISE_DEBIAN_MIRROR=(self.folder / "mirror").as_uri()))
+        self.assertIn("the header", self.unpack(sha256))
 
 
 class CrossBuild(CommandTest):
