@@ -15,7 +15,8 @@ from static_site import SiteTest, build_web
 
 WITHOUT_WEBGPU = "delete Navigator.prototype.gpu"
 WITHOUT_ADAPTER = "navigator.gpu.requestAdapter = async () => null"
-WITHOUT_FEATURES = "GPUSupportedFeatures.prototype.has = () => false"
+LEAST_DEVICE = """const request = GPUAdapter.prototype.requestDevice;
+    GPUAdapter.prototype.requestDevice = function () { return request.call(this); }"""
 AS_HARDWARE = "Object.defineProperty(GPUAdapterInfo.prototype, 'isFallbackAdapter', {value: false})"
 # Without these, headless Chromium destroys a device that draws on a canvas.
 CANVAS_FLAGS = ["--use-angle=swiftshader", "--enable-features=Vulkan", "--use-vulkan=swiftshader"]
@@ -91,11 +92,11 @@ class Site(SiteTest):
                 self.visit(f"{name}.html", script)
                 self.assertRegex(self.wait_for("notice.textContent"), f"^This page needs WebGPU, and .*{cause}")
 
-    def test_a_named_model_and_a_picked_one_give_the_expected_tokens_with_no_subgroups(self):
+    def test_a_named_model_and_a_picked_one_give_the_expected_tokens_on_the_least_device(self):
         lines = self.shared_files("data/llm/expected/llamacpp-greedy.jsonl")[0].read_text().splitlines()
         first, *_, last = (case for case in map(json.loads, lines) if "F32" in case["model"])
         query = {"model": f"data/llm/{last['model']}", "prompt": last["prompt"], "tokens": 64, "temperature": 0}
-        self.visit(f"generate.html?{urlencode(query)}", WITHOUT_FEATURES)
+        self.visit(f"generate.html?{urlencode(query)}", LEAST_DEVICE)
         self.assertEqual(json.loads(self.outcome("output.dataset.tokens")), last["ids"])
         self.assertEqual(self.text("output"), last["continuation"])
 
