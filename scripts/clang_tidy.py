@@ -114,10 +114,14 @@ class Checker:
         path = members[0].path
         compiler, *flags = self.flags_for(path)
         flags += ["-iquote", str(path.parent), "-ferror-limit=0"]
-        if not any(flag.startswith("--target=wasm") for flag in flags):
+        if any(flag.startswith("--target=wasm") for flag in flags):
+            # With no threads, clang-tidy takes every variable that a header declares for one without a guard.
+            checks = ["--checks=-bugprone-dynamic-static-initializers"]
+        else:
+            checks = []
             flags = [*toolchain_flags(Path(compiler)), *flags]
             flags += self.preambles.flags_for(flags, [name for member in members for name in member.inputs])
-        command = [self.program, "--quiet", f"--config-file={self.root}/.clang-tidy", str(file), "--", *flags]
+        command = [self.program, "--quiet", *checks, f"--config-file={self.root}/.clang-tidy", str(file), "--", *flags]
         result = subprocess.run(command, cwd=self.build, capture_output=True, text=True, check=False)
         return "" if result.returncode == 0 else result.stdout or result.stderr or f"status {result.returncode}\n"
 

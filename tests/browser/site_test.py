@@ -20,10 +20,11 @@ LEAST_DEVICE = """const request = GPUAdapter.prototype.requestDevice;
 AS_HARDWARE = "Object.defineProperty(GPUAdapterInfo.prototype, 'isFallbackAdapter', {value: false})"
 # Without these, headless Chromium destroys a device that draws on a canvas.
 CANVAS_FLAGS = ["--use-angle=swiftshader", "--enable-features=Vulkan", "--use-vulkan=swiftshader"]
+TIMES = "\N{MULTIPLICATION SIGN}"
 WIDTH, HEIGHT = 240, 180
 KEEPING_PICTURES = f"""
     document.adoptedStyleSheets = [new CSSStyleSheet()];
-    document.adoptedStyleSheets[0].replaceSync('#view {{ width: {WIDTH}px !important; height: {HEIGHT}px !important }}');
+    document.adoptedStyleSheets[0].replaceSync('main #view {{ width: {WIDTH}px; height: {HEIGHT}px }}');
     for (const [kind, name] of [[GPUCanvasContext, 'getCurrentTexture'], [CanvasRenderingContext2D, 'putImageData']]) {{
         const original = kind.prototype[name];
         kind.prototype[name] = function (...given) {{
@@ -67,7 +68,7 @@ class Site(SiteTest):
         self.server.asked.clear()
         self.visit("compute.html")
         self.outcome("agreement.textContent")
-        self.assertRegex(self.page.evaluate("document.title"), r"^[\d.]+× JavaScript$")
+        self.assertRegex(self.page.evaluate("document.title"), rf"^[\d.]+{TIMES} JavaScript$")
         for listing, words in (("cpp", "x = x * 0.999f + 0.001f"), ("wgsl", "@compute"), ("ptx", ".entry")):
             self.assertIn(words, self.text(listing))
         self.assertIn("compute.wasm", [file.name for file in self.server.asked])
@@ -79,12 +80,12 @@ class Site(SiteTest):
     def test_compute_claims_nothing_for_a_wrong_result(self):
         self.visit("compute.html", with_shaders_edited(r"/0\.999|0x1\.ff7ce/", "'0.998'"))
         self.assertIn("differ", self.outcome("agreement.textContent"))
-        self.assertNotIn("×", self.page.evaluate("document.title"))
+        self.assertNotIn(TIMES, self.page.evaluate("document.title"))
 
     def test_a_kernel_that_the_browser_refuses_is_an_error(self):
         self.visit("compute.html", with_shaders_edited("'@compute'", "'@computer'"))
         self.assertIn("refused the WGSL of kernel iterate", self.wait_for("notice.textContent"))
-        self.assertNotIn("×", self.page.evaluate("document.title"))
+        self.assertNotIn(TIMES, self.page.evaluate("document.title"))
 
     def test_each_page_explains_that_it_needs_webgpu(self):
         for name in ("compute", "generate", "viewer"):

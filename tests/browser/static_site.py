@@ -28,6 +28,10 @@ class Files(SimpleHTTPRequestHandler):
         self.server.asked.append(Path(own))
         return os.path.join(SHARED, os.path.relpath(own, self.directory)) if path.startswith("/data/") else own
 
+    def end_headers(self):
+        self.send_header("Cache-Control", "no-store")
+        super().end_headers()
+
     def log_message(self, *_):
         pass
 

@@ -14,7 +14,10 @@ using llm::Schedule;
 constexpr std::array every_schedule{Schedule::cpu, Schedule::cuda, Schedule::webgpu};
 
 /// Few multiprocessors, so that a group has several tiles.
-llm::Launcher launcher_on_check(Schedule schedule) { return {checker().stream(), schedule, 3}; }
+/// WebGPU's schedule runs as on an adapter with no subgroups.
+llm::Launcher launcher_on_check(Schedule schedule) {
+    return {checker().stream(), schedule, 3, true, false, schedule == Schedule::webgpu ? 0U : 32U};
+}
 
 void check_generation(const llm::Checkpoint& checkpoint, double tolerance,
                       std::optional<llm::CacheFormat> format = {}) {

@@ -49,7 +49,7 @@ async function run(module) {
   const script = await timeScript(input, iterations);
   show('script-time', `${rounded(script.milliseconds)} ms`);
 
-  // A GPU may round once where JavaScript rounds twice. Each step then adds 2^-24 at most, and fades by 0.999.
+  // The kernel rounds to 32 bits twice a step. That adds 2^-24 at most, which then fades by 0.999 a step.
   const difference = largestDifference(kernel.values, script.values);
   if (!(difference <= Math.min(iterations, 1000) * 2 ** -23)) {
     show('ratio', '–');

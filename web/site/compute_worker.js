@@ -1,10 +1,10 @@
-// The kernel's loop in JavaScript. Math.fround lets the engine keep to 32-bit floats, as the kernel does.
+// The kernel's loop in JavaScript. It works in doubles, since Math.fround at each step would slow it several times.
 
 function iterate(values, iterations) {
   const [factor, addend] = [Math.fround(0.999), Math.fround(0.001)];
   for (let i = 0; i < values.length; ++i) {
     let x = values[i];
-    for (let k = 0; k < iterations; ++k) x = Math.fround(Math.fround(x * factor) + addend);
+    for (let k = 0; k < iterations; ++k) x = x * factor + addend;
     values[i] = x;
   }
 }

@@ -64,7 +64,9 @@ WindowFacts<WGPUSurfaceSourceAndroidNativeWindow> window_facts(const AndroidWind
 }
 
 /// Never reached: `claim` refuses it.
-WindowFacts<WGPUSurfaceSourceMetalLayer> window_facts(const HtmlCanvas& /*handle*/) { return {}; }
+WindowFacts<WGPUSurfaceSourceMetalLayer> window_facts(const HtmlCanvas& /*handle*/) {
+    return window_facts(MetalLayer{});
+}
 
 }  // namespace
 

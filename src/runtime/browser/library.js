@@ -29,7 +29,9 @@ addToLibrary({
           ? 'a browser offers WebGPU only to pages from https or localhost'
           : 'this browser has no WebGPU');
       }
-      const adapter = await navigator.gpu.requestAdapter({powerPreference: 'high-performance'});
+      const request = () => navigator.gpu.requestAdapter({powerPreference: 'high-performance'});
+      // A Chromium that has only just started may give none the first time.
+      const adapter = await request() ?? await new Promise((resume) => setTimeout(resume, 250)).then(request);
       if (!adapter) throw new Error('this browser has WebGPU, but no GPU that it will use');
       const features = ['shader-f16', 'subgroups', 'float32-filterable', 'indirect-first-instance'];
       const requiredLimits = {};

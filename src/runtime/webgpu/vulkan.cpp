@@ -107,7 +107,8 @@ VulkanCard describe(const Loader& loader, void* device) {
     MemoryProperties memory{};
     loader.get_memory_properties(device, &memory);
     for (const MemoryProperties::Heap& heap : std::span(memory.heaps, memory.heap_count)) {
-        if ((heap.flags & device_local_heap) != 0) card.memory_bytes = std::max<std::size_t>(card.memory_bytes, heap.bytes);
+        if ((heap.flags & device_local_heap) != 0)
+            card.memory_bytes = std::max<std::size_t>(card.memory_bytes, heap.bytes);
     }
     return card;
 }

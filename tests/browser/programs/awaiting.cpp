@@ -78,7 +78,8 @@ Case blocking_is_refused(Device device) {
 /// Each task ends at once, so nothing unwinds the stack.
 Case many_awaits(Device /*device*/) {
     std::uint32_t sum = 0;
-    for (std::uint32_t turn = 0; turn < 1'000'000; ++turn) sum += co_await []() -> Task<std::uint32_t> { co_return 1; }();
+    for (std::uint32_t turn = 0; turn < 1'000'000; ++turn)
+        sum += co_await []() -> Task<std::uint32_t> { co_return 1; }();
     co_return sum == 1'000'000;
 }
 
@@ -165,9 +166,9 @@ Case spectrum(Device device) {
 
 Task<void> run_cases() {
 #define CASE(name) std::pair(#name, &(name))
-    for (const auto& [name, run] :
-         {CASE(streams_and_recordings), CASE(large_copies), CASE(a_fault), CASE(blocking_is_refused), CASE(many_awaits), CASE(printing),
-          CASE(lazy_operations), CASE(an_invalid_shader), CASE(sort_and_scan), CASE(product), CASE(spectrum)}) {
+    for (const auto& [name, run] : {CASE(streams_and_recordings), CASE(large_copies), CASE(a_fault),
+                                    CASE(blocking_is_refused), CASE(many_awaits), CASE(printing), CASE(lazy_operations),
+                                    CASE(an_invalid_shader), CASE(sort_and_scan), CASE(product), CASE(spectrum)}) {
         const Result<Device> device = Device::open();
         Result<bool> holds = device.transform([](const Device&) { return false; });
         if (device) holds = co_await run(*device);

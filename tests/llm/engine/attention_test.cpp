@@ -8,6 +8,11 @@ using llm::CacheFormat;
 void check(const Device& device, const AttentionCase& test) {
     std::vector<llm::Launcher> launchers;
     for (const llm::Schedule schedule : schedules_of(device)) launchers.push_back(launcher_for(device, schedule));
+    if (device.info().kind == DeviceKind::webgpu) {
+        // As on an adapter with no subgroups.
+        launchers.push_back(launcher_for(device, llm::Schedule::webgpu));
+        launchers.back().subgroup_size = 0;
+    }
     check_attention(device, launchers, test);
 }
 

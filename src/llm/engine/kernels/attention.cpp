@@ -63,9 +63,13 @@ Result<void> attend_with(Launcher& launcher, const Attention& attention) {
             return launcher.stream.launch(grid, own_kernel, layout, scoring, plan, attention.queries, attention.cache,
                                           attention.pages, attention.progress, output);
         };
-        LW_TRY(layout.size <= 64    ? launch(kernel<gpu::attention<Cache, 64>>)
-               : layout.size <= 128 ? launch(kernel<gpu::attention<Cache, 128>>)
-                                    : launch(kernel<gpu::attention<Cache, max_head_size>>));
+        const auto launch_with = [&]<bool Shuffles>(std::bool_constant<Shuffles>) {
+            return layout.size <= 64    ? launch(kernel<gpu::attention<Cache, 64, Shuffles>>)
+                   : layout.size <= 128 ? launch(kernel<gpu::attention<Cache, 128, Shuffles>>)
+                                        : launch(kernel<gpu::attention<Cache, max_head_size, Shuffles>>);
+        };
+        LW_TRY(launcher.subgroup_size >= gpu::team_lanes ? launch_with(std::true_type())
+                                                         : launch_with(std::false_type()));
     }
     return finishes ? Result<void>{} : merge_splits(launcher, attention, splits);
 }

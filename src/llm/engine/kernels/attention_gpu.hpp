@@ -71,9 +71,9 @@ struct CacheBatch {
 };
 
 /// Gives each lane its team's sums. Every thread must call it.
-template <std::size_t Count>
+template <bool Shuffles, std::size_t Count>
 void add_over_team(Group<attention_threads> group, std::array<float, Count>& values) {
-    if (has_wide_subgroups()) {
+    if (Shuffles) {
         LW_UNROLL
         for (std::uint32_t mask = 1; mask < team_lanes; mask *= 2) {
             LW_UNROLL
@@ -111,7 +111,7 @@ struct RunningSoftmax {
     }
 
     /// Takes in the batch's positions from `oldest` up to `end`.
-    template <class Batch>
+    template <bool Shuffles, class Batch>
     void add(Group<attention_threads> group, const HeadPart<Plain, HeadCapacity>& query, Scoring scoring,
              const Batch& batch, std::uint32_t first, std::uint32_t oldest, std::uint32_t end) {
         std::array<float, Batch::size> scores{};
@@ -120,7 +120,7 @@ struct RunningSoftmax {
             LW_UNROLL
             for (std::uint32_t i = 0; i < lane_values; ++i) scores[k] += at(query, i) * at(batch.keys[k], i);
         }
-        add_over_team(group, scores);
+        add_over_team<Shuffles>(group, scores);
         LW_UNROLL
         for (float& score : scores) score *= scoring.scale;
         if (scoring.cap != 0) {
@@ -151,7 +151,7 @@ struct HeadShare {
 };
 
 /// The teams' sums pass through shared memory `Width` elements at a time.
-template <std::uint32_t Width, std::uint32_t HeadCapacity>
+template <std::uint32_t Width, bool Shuffles, std::uint32_t HeadCapacity>
 HeadShare merge_teams(Group<attention_threads> group, RunningSoftmax<HeadCapacity> own) {
     const std::uint32_t thread = group.local_id();
     const std::uint32_t team = thread / team_lanes;
@@ -162,7 +162,7 @@ HeadShare merge_teams(Group<attention_threads> group, RunningSoftmax<HeadCapacit
     if (lane == 0) tops[team] = own.top;
     group.barrier();
 
-    const std::uint32_t sharers = has_wide_subgroups() ? team_lanes : 1;
+    constexpr std::uint32_t sharers = Shuffles ? team_lanes : 1;
     float top = tops[lane % sharers];
     LW_UNROLL
     for (std::uint32_t i = sharers; i < teams; i += sharers) top = std::fmax(top, tops[lane % sharers + i]);
@@ -200,10 +200,12 @@ struct AttentionPlan {
 };
 
 /// Group `(token * heads + head) * splits + split` takes its share of a head's positions.
-template <class Cache, std::uint32_t HeadCapacity>
+/// `Shuffles` needs a subgroup to hold a whole team, and is much the faster.
+template <class Cache, std::uint32_t HeadCapacity, bool Shuffles>
 void attention(Group<attention_threads> group, HeadLayout layout, Scoring scoring, AttentionPlan plan,
                Slice<const float> queries, Slice<const float> cache, Slice<const std::uint32_t> pages,
                Slice<const Progress> progress, Slice<float> output) {
+    if constexpr (!Shuffles) target::only<target::Feature::wgsl, target::Feature::check>();
     launch_bounds<2>();
     if (is_spare(group, plan.groups)) return;
     layout.format = Cache::format;
@@ -234,12 +236,12 @@ void attention(Group<attention_threads> group, HeadLayout layout, Scoring scorin
     LW_UNROLL_BY(1)
     for (std::uint32_t first = begin; first < end; first += batch.size * teams) {
         batch.load(layout, cached, lane, first + team, std::max(loaded, oldest), end);
-        softmax.add(group, query, scoring, batch, first + team, oldest, end);
+        softmax.template add<Shuffles>(group, query, scoring, batch, first + team, oldest, end);
     }
 
     // WebGPU promises only 16 KiB of shared memory.
-    const HeadShare merged = target::has(target::Feature::wgsl) ? merge_teams<64>(group, softmax)
-                                                                : merge_teams<HeadCapacity>(group, softmax);
+    const HeadShare merged = target::has(target::Feature::wgsl) ? merge_teams<64, Shuffles>(group, softmax)
+                                                                : merge_teams<HeadCapacity, Shuffles>(group, softmax);
     if (plan.finishes) {
         publish<HeadCapacity>(group, activations_of(output, layout.heads * layout.size, token), head * layout.size,
                               layout.size, {thread, merged.element * fast_reciprocal(merged.weights)});

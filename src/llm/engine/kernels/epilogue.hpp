@@ -97,7 +97,10 @@ void finish_rows(Group<Threads> group, const ProjectionShape& shape, const Epilo
     const std::uint32_t row = first + thread;
     const bool has_row = thread < count && row < shape.rows;
     const float value = sum + operands.bias;
-    const float neighbour = neighbour_of<Capacity>(group, value);
+    // A barrier costs more than a test.
+    const bool is_paired =
+        shape.epilogue == Epilogue::heads || shape.epilogue == Epilogue::swiglu || shape.epilogue == Epilogue::geglu;
+    const float neighbour = has_wide_subgroups() || is_paired ? neighbour_of<Capacity>(group, value) : 0;
 
     Element element{thread, 0};
     std::uint32_t spread = 1;

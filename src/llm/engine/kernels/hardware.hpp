@@ -22,7 +22,7 @@ template <std::uint32_t N>
 using FloatLanes = float __attribute__((ext_vector_type(N)));
 
 inline bool on_nvidia() { return target::has(target::Feature::ptx); }
-/// A WebGPU adapter's subgroups may have 4 lanes, and some browsers have none, so no kernel uses them there.
+/// A WebGPU adapter's subgroups may have 4 lanes, and some browsers have none, so there only attention may use them.
 inline bool has_wide_subgroups() { return !target::has(target::Feature::wgsl); }
 
 /// Reads from a buffer a value that will not be wanted again soon, so that it leaves the caches first.

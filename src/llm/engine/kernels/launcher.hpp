@@ -27,6 +27,7 @@ struct Launcher {
     /// The `cpu` device has the GPUs' kernels for one token, to test them, but not those for a batch.
     bool has_gpu_kernels = true;
     bool is_hopper = false;
+    std::uint32_t subgroup_size = 32;
 
     /// On Hopper, each multiprocessor holds a group of this launch and one of the next. A launch with fewer groups, or
     /// smaller ones, would leave gaps that put two groups of a later launch side by side, where both would be slow, and
@@ -44,8 +45,12 @@ struct Launcher {
         const Schedule schedule = info.kind == DeviceKind::cuda     ? Schedule::cuda
                                   : info.kind == DeviceKind::webgpu ? Schedule::webgpu
                                                                     : Schedule::cpu;
-        return {device.stream(), schedule, info.compute_units, info.kind != DeviceKind::cpu,
-                info.compute_capability == 90};
+        return {device.stream(),
+                schedule,
+                info.compute_units,
+                info.kind != DeviceKind::cpu,
+                info.compute_capability == 90,
+                info.subgroup_size};
     }
 };
 

@@ -98,8 +98,7 @@ Result<BufferSlice<float>> Packer::add_tiles(std::span<const SourceRow> rows) {
         const std::size_t floats = divide_up(own.size(), tile_rows) * tile_floats;
         const std::span<float> packed = staging(floats);
         pack_tiles<W>(own, tile_floats, packed.data());
-        LW_TRY(stream_.write(LW_TRY(place.slice(first / tile_rows * tile_floats, floats)),
-                             packed));
+        LW_TRY(stream_.write(LW_TRY(place.slice(first / tile_rows * tile_floats, floats)), packed));
     }
     return place;
 }
@@ -145,8 +144,7 @@ Result<BufferSlice<float>> Packer::add_bias(std::span<const SourceRow> rows) {
         const formats::ElementLayout& layout = formats::layout_of(source->type);
         const std::size_t block = rows[row].index / layout.block_values;
         const std::span<float> decoded = staging(layout.block_values);
-        formats::decode(source->type, source->bytes.subspan(block * layout.block_bytes, layout.block_bytes),
-                        decoded);
+        formats::decode(source->type, source->bytes.subspan(block * layout.block_bytes, layout.block_bytes), decoded);
         bias[row] = decoded[rows[row].index % layout.block_values];
     }
     LW_TRY(stream_.write(place, bias));
