@@ -13,8 +13,8 @@ add_test(NAME chat_page COMMAND Python3::Interpreter -B -m unittest --verbose ch
 foreach(name programs site)
     add_test(NAME web_${name} COMMAND Python3::Interpreter -B -m unittest --verbose ${name}_test
         WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
-    # Both build in one folder.
-    set_tests_properties(web_${name} PROPERTIES RESOURCE_LOCK web_build)
+    # Both build in one folder, so they start early, where neither leaves a core idle.
+    set_tests_properties(web_${name} PROPERTIES RESOURCE_LOCK web_build COST 90)
 endforeach()
 set_tests_properties(browser chat_page web_programs web_site PROPERTIES
     ENVIRONMENT "LANEWISE_BUILD=${PROJECT_BINARY_DIR};PYTHONPATH=${PROJECT_SOURCE_DIR}/tests/cli:${PROJECT_SOURCE_DIR}/tests/fuzz"
