@@ -70,11 +70,16 @@ build_targets() {
 
 cross_environment() { environment cross "$root/scripts/cross-environment.yml"; }
 
-# build_for PLATFORM LIBRARIES FOLDER [PROGRAMS], where PROGRAMS is a CMake list of source files.
-build_for() {
+# configure_for PLATFORM LIBRARIES FOLDER [CMAKE FLAGS]
+configure_for() {
     cmake --fresh -S "$root" -B "$3" -G Ninja --log-level=WARNING -DCMAKE_BUILD_TYPE=Release \
-        --toolchain "$root/cmake/cross/$1.cmake" ${2:+"-DLANEWISE_CROSS_TOOLS=$2"} ${4+"-DLANEWISE_PROGRAMS=$4"} \
+        --toolchain "$root/cmake/cross/$1.cmake" ${2:+"-DLANEWISE_CROSS_TOOLS=$2"} "${@:4}" \
         -DLANEWISE_TOOLS:PATH="$tools" -DLANEWISE_HOST_COMPILER="$build/bin/lanewise-cc" \
         -DCMAKE_CXX_COMPILER_LAUNCHER="$tools/bin/ccache" >/dev/null
+}
+
+# build_for PLATFORM LIBRARIES FOLDER [PROGRAMS], where PROGRAMS is a CMake list of source files.
+build_for() {
+    configure_for "$1" "$2" "$3" ${4+"-DLANEWISE_PROGRAMS=$4"}
     ninja -C "$3" -j "$jobs" >&2
 }

@@ -23,10 +23,8 @@ web_tools() {
 configure_web() {
     local libraries
     libraries=$(web_tools)
-    cmake --fresh -S "$root" -B "$build/cross/web" -G Ninja --log-level=WARNING -DCMAKE_BUILD_TYPE=Release \
-        --toolchain "$root/cmake/cross/web.cmake" -DLANEWISE_CROSS_TOOLS="$libraries" -DLANEWISE_SITE="$build/web" \
-        -DLANEWISE_PROGRAMS="$1" -DLANEWISE_BLOCKING_PROGRAMS="$2" -DLANEWISE_TOOLS:PATH="$tools" \
-        -DLANEWISE_HOST_COMPILER="$build/bin/lanewise-cc" -DCMAKE_CXX_COMPILER_LAUNCHER="$tools/bin/ccache" >/dev/null
+    configure_for web "$libraries" "$build/cross/web" -DLANEWISE_SITE="$build/web" -DLANEWISE_PROGRAMS="$1" \
+        -DLANEWISE_BLOCKING_PROGRAMS="$2"
 }
 
 task_web() {
