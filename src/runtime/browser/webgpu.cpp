@@ -8,6 +8,7 @@
 
 #include <algorithm>
 #include <charconv>
+#include <deque>
 #include <map>
 
 namespace lanewise::webgpu {
@@ -15,23 +16,31 @@ namespace {
 
 WGPUDevice only_device = nullptr;
 
-/// What the browser finds wrong with the calls between two submissions. It answers later and in no promised order, so
-/// the errors are told in the order of the calls once all are in, and the batch does not end before that.
+/// What the browser finds wrong with the calls between two submissions.
 struct Verdicts {
-    ~Verdicts() {
-        for (const auto& [number, tell] : errors) tell();
-        if (batch != nullptr) batch->count(true);
-        host::note_change();
-    }
-
-    std::map<std::uint64_t, std::function<void()>> errors;
+    std::map<std::uint64_t, std::function<void()>> errors;  ///< By the number of the question.
     std::uint64_t asked = 0;
-    Countdown* batch = nullptr;
+    std::uint64_t answered = 0;
+    Countdown* batch = nullptr;  ///< Null until it is submitted.
 };
 
-std::shared_ptr<Verdicts>& open_verdicts() {
-    static auto& open = *new std::shared_ptr(std::make_shared<Verdicts>());
-    return open;
+/// Oldest first. The last is the open batch's.
+std::deque<Verdicts>& untold_verdicts() {
+    static auto& untold = *new std::deque<Verdicts>(1);
+    return untold;
+}
+
+/// A browser answers in no promised order, and a slow compiler's error may come after those that it causes in later
+/// batches. So errors are told in the order of the calls, and a batch does not end before its own are.
+void tell_verdicts() {
+    std::deque<Verdicts>& untold = untold_verdicts();
+    while (untold.front().batch != nullptr && untold.front().answered == untold.front().asked) {
+        const Verdicts oldest = std::move(untold.front());
+        untold.pop_front();
+        for (const auto& [number, tell] : oldest.errors) tell();
+        oldest.batch->count(true);
+        host::note_change();
+    }
 }
 
 Error error_from(WGPUErrorType type, const char* message) {
@@ -47,15 +56,15 @@ struct Question {
 
     static void answer(WGPUErrorType type, const char* message, void* userdata) {
         const std::unique_ptr<Question> asked(static_cast<Question*>(userdata));
-        if (type == WGPUErrorType_NoError) return;
-        asked->verdicts->errors[asked->number] = [tell = asked->tell, error = error_from(type, message)] {
-            tell(error);
-        };
+        if (type != WGPUErrorType_NoError)
+            asked->verdicts.errors[asked->number] = std::bind_front(asked->tell, error_from(type, message));
+        ++asked->verdicts.answered;
+        tell_verdicts();
     }
 
     LateError tell;
-    std::shared_ptr<Verdicts> verdicts = open_verdicts();
-    std::uint64_t number = verdicts->asked++;
+    Verdicts& verdicts = untold_verdicts().back();
+    std::uint64_t number = verdicts.asked++;
 };
 
 /// Removes "NUMBER:" from the start of `words`.
@@ -132,7 +141,9 @@ void submit_commands(WGPUQueue queue, std::span<const WGPUCommandBuffer> list) {
 
 void await_submitted_work(WGPUQueue queue, Countdown& countdown) {
     countdown.left += 2;
-    std::exchange(open_verdicts(), std::make_shared<Verdicts>())->batch = &countdown;
+    untold_verdicts().back().batch = &countdown;
+    untold_verdicts().emplace_back();
+    tell_verdicts();
     const auto on_done = [](WGPUQueueWorkDoneStatus status, void* counted) {
         static_cast<Countdown*>(counted)->count(status == WGPUQueueWorkDoneStatus_Success);
         host::note_change();
