@@ -54,9 +54,6 @@ add_custom_command(OUTPUT ${wgsl_library}
 set_source_files_properties(wgsl/numbers/float_functions.cpp PROPERTIES OBJECT_DEPENDS ${wgsl_library}
     COMPILE_OPTIONS "--embed-dir=${CMAKE_CURRENT_BINARY_DIR};-Wno-c23-extensions")
 
-add_custom_target(lanewise_embedded_bitcode DEPENDS ${c_libraries} ${wgsl_library})
-add_dependencies(lanewise_compiler lanewise_embedded_bitcode)
-
 # For lanewise_add_kernels: a source file's dependencies cannot be generator expressions.
 set_target_properties(lanewise-cc PROPERTIES
     LANEWISE_PATH ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/lanewise-cc${CMAKE_EXECUTABLE_SUFFIX})

@@ -1,6 +1,7 @@
 #include "window/sdl.hpp"
 
 #include "message/message.hpp"
+#include "runtime/host/symbol_binder.hpp"
 #include "runtime/webgpu/api.hpp"
 #include "window/late_wakeups.hpp"
 
@@ -35,18 +36,14 @@ Result<void*> open_library() {
 }
 
 Result<Sdl> bind_library() {
-    void* opened = LW_TRY(open_library());
+    host::SymbolBinder bind{LW_TRY(open_library())};
     Sdl bound;
-    const char* missing = nullptr;
-    const auto bind = [&]<class Function>(Function& function, const char* name) {
-        function = reinterpret_cast<Function>(host::find_symbol(opened, name));
-        if (function == nullptr) missing = name;
-    };
 #define LW_BIND(name) bind(bound.name, "SDL_" #name);
     LW_SDL_FUNCTIONS(LW_BIND)
 #undef LW_BIND
-    if (missing != nullptr) {
-        return failure(ErrorKind::not_found, "window: this {} lacks {}; use SDL 3.2 or later", library_name, missing);
+    if (bind.missing != nullptr) {
+        return failure(ErrorKind::not_found, "window: this {} lacks {}; use SDL 3.2 or later", library_name,
+                       bind.missing);
     }
     for (const auto& [name, value] : hints) bound.SetHintWithPriority(name, value, SDL_HINT_DEFAULT);
     return bound;

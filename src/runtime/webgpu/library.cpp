@@ -1,7 +1,7 @@
 // Finds wgpu-native at run time, so that a program still starts where it is absent.
 
 #include "message/message.hpp"
-#include "runtime/host/system.hpp"
+#include "runtime/host/symbol_binder.hpp"
 #include "runtime/webgpu/api.hpp"
 
 #include <lanewise/detail/wgpu_location.hpp>
@@ -38,20 +38,15 @@ Result<void*> open_library() {
 }
 
 Result<Api> bind_library() {
-    void* opened = LW_TRY(open_library());
+    host::SymbolBinder bind{LW_TRY(open_library())};
     Api bound;
-    const char* missing = nullptr;
-    const auto bind = [&]<class Function>(Function& function, const char* name) {
-        function = reinterpret_cast<Function>(host::find_symbol(opened, name));
-        if (function == nullptr) missing = name;
-    };
 #define LW_BIND(name) bind(bound.name, "wgpu" #name);
     LW_WEBGPU_FUNCTIONS(LW_BIND)
     LW_WGPU_NATIVE_FUNCTIONS(LW_BIND)
 #undef LW_BIND
-    if (missing != nullptr) {
+    if (bind.missing != nullptr) {
         return failure(ErrorKind::unsupported, "webgpu: this {} lacks {}; use version 27 of wgpu-native", library_name,
-                       missing);
+                       bind.missing);
     }
     bound.folder = folder_of(host::path_of_symbol(reinterpret_cast<void*>(bound.CreateInstance)));
     return bound;

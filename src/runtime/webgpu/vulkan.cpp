@@ -1,7 +1,7 @@
 #include "runtime/webgpu/vulkan.hpp"
 
 #include "message/message.hpp"
-#include "runtime/host/system.hpp"
+#include "runtime/host/symbol_binder.hpp"
 
 #include <algorithm>
 #include <cstdlib>
@@ -77,17 +77,15 @@ struct Loader {
 
     /// Only if WebGPU has loaded the library.
     bool bind() {
-        void* library = host::loaded_library(host::vulkan_library);
-        if (library == nullptr) return false;
-        const auto find = [&]<class Function>(Function& function, const char* name) {
-            function = reinterpret_cast<Function>(host::find_symbol(library, name));
-            return function != nullptr;
-        };
-        return find(enumerate_extensions, "vkEnumerateInstanceExtensionProperties") &&
-               find(create_instance, "vkCreateInstance") && find(destroy_instance, "vkDestroyInstance") &&
-               find(enumerate_devices, "vkEnumeratePhysicalDevices") &&
-               find(get_properties, "vkGetPhysicalDeviceProperties2") &&
-               find(get_memory_properties, "vkGetPhysicalDeviceMemoryProperties");
+        host::SymbolBinder find{host::loaded_library(host::vulkan_library)};
+        if (find.library == nullptr) return false;
+        find(enumerate_extensions, "vkEnumerateInstanceExtensionProperties");
+        find(create_instance, "vkCreateInstance");
+        find(destroy_instance, "vkDestroyInstance");
+        find(enumerate_devices, "vkEnumeratePhysicalDevices");
+        find(get_properties, "vkGetPhysicalDeviceProperties2");
+        find(get_memory_properties, "vkGetPhysicalDeviceMemoryProperties");
+        return find.missing == nullptr;
     }
 };
 
