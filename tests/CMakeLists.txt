@@ -33,8 +33,3 @@ add_subdirectory(platforms)
 if(LANEWISE_PYTHON)
     add_subdirectory(python)
 endif()
-
-# A unity build names its sources by their whole paths, which would keep other checkouts from sharing the objects.
-foreach(name gfx nn pbr scene window)
-    target_compile_options(${name}_test PRIVATE -fmacro-prefix-map=${PROJECT_SOURCE_DIR}/=)
-endforeach()

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import copy
+import numbers
 import os
 import re
 from collections.abc import Mapping, Sequence
@@ -77,8 +78,9 @@ def shared(value: Any, stream: Stream | None) -> Array:
     return value if isinstance(value, Array) else borrow(value, stream or stream_of(value))
 
 
-def template_argument(value: object) -> str:
-    if isinstance(value, bool | int):
+def in_cpp(value: object) -> str:
+    """A number or an element type, as a template's argument or a macro's value. A string is C++ already."""
+    if isinstance(value, numbers.Real):
         return str(value).lower()
     return value if isinstance(value, str) else CPP_TYPES[as_dtype(value)]
 
@@ -101,7 +103,7 @@ class Kernel:
         self._name, self._file = name, file
         folders = [include_folders] if isinstance(include_folders, str | os.PathLike) else include_folders
         self._flags = [f"-I{Path(folder).absolute()}" for folder in folders]
-        self._flags += [f"-D{macro}={value}" for macro, value in (definitions or {}).items()]
+        self._flags += [f"-D{macro}={in_cpp(value)}" for macro, value in (definitions or {}).items()]
         self._instances: dict[tuple[object, ...], CompiledKernel] = {}
         self._specialised: dict[str, Kernel] = {}
         function = self._load(PLAIN % (name, name))
@@ -128,7 +130,7 @@ class Kernel:
 
     def __getitem__(self, arguments: object) -> Kernel:
         """A template's instance: `kernel[lw.float32, 4]`. A string is C++."""
-        words = ", ".join(map(template_argument, arguments if isinstance(arguments, tuple) else (arguments,)))
+        words = ", ".join(map(in_cpp, arguments if isinstance(arguments, tuple) else (arguments,)))
         if words not in self._specialised:
             instance = copy.copy(self)
             instance._name, instance._specialised = f"{self._name}<{words}>", {}

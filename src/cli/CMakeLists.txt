@@ -17,12 +17,14 @@ list(REMOVE_ITEM sources ${shot_sources} ${kernel_sources} ${algo_cases} ${first
 add_library(first_commands OBJECT ${first_sources})
 target_include_directories(first_commands PUBLIC ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(first_commands PUBLIC lanewise_core lanewise_llm OpenSSL::Crypto)
+lanewise_join_sources(first_commands)
 add_executable(lanewise-demo demo_commands.cpp)
 target_link_libraries(lanewise-demo PRIVATE first_commands)
 
 # The Python package frames its pictures alike.
 add_library(lanewise_shots STATIC ${shot_sources})
 target_link_libraries(lanewise_shots PUBLIC lanewise_gfx lanewise_scene)
+lanewise_join_sources(lanewise_shots)
 
 # Never built here: it gives the files entries in compile_commands.json, for editors and clang-tidy.
 add_library(portable_command_files OBJECT EXCLUDE_FROM_ALL portable/commands.cpp portable/line_editor.cpp)
@@ -35,6 +37,7 @@ lanewise_add_kernels(lanewise ${kernel_sources})
 target_link_libraries(lanewise PRIVATE
     first_commands lanewise_algo lanewise_gfx lanewise_nn lanewise_quantise lanewise_scene lanewise_server lanewise_shots lanewise_window
     ${LANEWISE_LIBEDIT})
+lanewise_join_sources(lanewise)
 # Object libraries, since nothing refers to a file of cases: it registers itself.
 foreach(file IN LISTS algo_cases)
     cmake_path(GET file STEM topic)

@@ -18,7 +18,7 @@ constexpr std::string_view guide =
     "Ctrl-C stops an answer. End a line with \\ to go on in the next.\n"
     "/undo takes back the last exchange, /clear starts again, and /exit or Ctrl-D leaves.\n";
 
-struct Options {
+struct ChatSettings {
     ModelFlags model{.options = {.parallel = 1}};
     SamplingFlags sampling{.min_p = 0.05};
     std::string system;
@@ -115,7 +115,7 @@ Result<void> converse(Session& session) {
     return {};
 }
 
-Result<void> chat(const Options& options) {
+Result<void> chat(const ChatSettings& options) {
     const llm::GenerationOptions generation{LW_TRY(options.sampling.sampling()), token_limit(options.max_tokens)};
     const Device device = LW_TRY(Device::open(options.model.device));
     const llm::ModelOptions settings = options.model.model_options();
@@ -133,7 +133,7 @@ Result<void> chat(const Options& options) {
 }  // namespace
 
 Command chat_command() {
-    const auto options = std::make_shared<Options>();
+    const auto options = std::make_shared<ChatSettings>();
     std::vector<Option> flags = options->model.flags_for_chat();
     flags.push_back({"--system", "The system message", &options->system});
     flags.push_back({"--max-tokens", "Stop an answer after this many tokens (default: what the context holds)",

@@ -92,7 +92,7 @@ std::string as_json(const DeviceInfo& device, const DeviceUsage& usage) {
                 device.max_group_size, device.max_shared_bytes, device.subgroup_size, features);
 }
 
-void print(std::span<const DeviceInfo> devices, UsageMeter& meter, const DevicesSettings& settings) {
+void print_devices(std::span<const DeviceInfo> devices, UsageMeter& meter, const DevicesSettings& settings) {
     const std::vector<DeviceUsage> usages = meter.measure(devices);
     std::string listing;
     for (std::size_t index = 0; index < devices.size(); ++index) {
@@ -125,11 +125,11 @@ Result<void> list_devices(const DevicesSettings& settings) {
     const std::vector<DeviceInfo> devices =
         settings.only.empty() ? Device::list() : std::vector{LW_TRY(Device::open(settings.only)).info()};
     UsageMeter meter;
-    print(devices, meter, settings);
+    print_devices(devices, meter, settings);
     if (settings.only.empty()) LW_TRY(explain_absences(devices));
     while (settings.watch && std::ferror(stdout) == 0) {
         host::nap(1'000'000);
-        print(devices, meter, settings);
+        print_devices(devices, meter, settings);
     }
     return {};
 }

@@ -16,7 +16,7 @@ namespace {
 
 constexpr std::uint32_t default_tokens = 256;
 
-struct Options {
+struct GenerateSettings {
     ModelFlags model;
     SamplingFlags sampling;
     std::string prompt, schema;
@@ -44,13 +44,14 @@ std::string json_array(const std::vector<Number>& numbers) {
     return "[" + items + "]";
 }
 
-std::string json_report(const Options& options, const std::vector<llm::Token>& prompt, const Continuation& made) {
+std::string json_report(const GenerateSettings& options, const std::vector<llm::Token>& prompt,
+                        const Continuation& made) {
     return text("{{\"prompt_ids\": {}, \"ids\": {}, \"text\": {}{}}}", json_array(prompt), json_array(made.ids),
                 formats::json_string(made.text),
                 options.log_probabilities ? ", \"logprobs\": " + json_array(made.log_probabilities) : "");
 }
 
-Result<llm::GenerationOptions> generation_options(const Options& options) {
+Result<llm::GenerationOptions> generation_options(const GenerateSettings& options) {
     llm::GenerationOptions all{LW_TRY(options.sampling.sampling()),
                                token_limit(options.max_tokens).value_or(default_tokens), options.stop, options.schema};
     if (options.schema.starts_with('@'))
@@ -61,7 +62,7 @@ Result<llm::GenerationOptions> generation_options(const Options& options) {
     return all;
 }
 
-Result<void> read_all(llm::Generation& generation, const Options& options, Continuation& made) {
+Result<void> read_all(llm::Generation& generation, const GenerateSettings& options, Continuation& made) {
     Stopwatch since_first;
     while (const auto piece = LW_TRY(generation.next())) {
         made.text += piece->text;
@@ -76,7 +77,7 @@ Result<void> read_all(llm::Generation& generation, const Options& options, Conti
     return {};
 }
 
-Result<void> generate(const Options& options) {
+Result<void> generate(const GenerateSettings& options) {
     const std::string& name = options.model.name;
     const auto about_model = [&](const Error& error) { return failure(error.kind(), "{}: {}", name, error.message()); };
     llm::Order order{.options = LW_TRY(generation_options(options))};
@@ -117,7 +118,7 @@ Result<void> generate(const Options& options) {
 }  // namespace
 
 Command generate_command() {
-    const auto options = std::make_shared<Options>();
+    const auto options = std::make_shared<GenerateSettings>();
     std::vector<Option> flags = options->model.flags();
     flags.append_range(std::vector<Option>{
         {"--prompt", "The text to continue", &options->prompt},

@@ -14,11 +14,11 @@
 namespace lanewise::cli {
 namespace {
 
-struct Options {
+struct QuantizeSettings {
     std::string source, target, type;
 };
 
-Result<void> quantize(const Options& options) {
+Result<void> quantize(const QuantizeSettings& options) {
     const llm::Recipe& recipe =
         *std::ranges::find(llm::recipes, formats::lower_case(options.type),
                            [](const llm::Recipe& one) { return formats::lower_case(one.name); });
@@ -46,7 +46,7 @@ Result<void> quantize(const Options& options) {
 }  // namespace
 
 Command quantize_command() {
-    const auto options = std::make_shared<Options>();
+    const auto options = std::make_shared<QuantizeSettings>();
     std::vector<std::string> types;
     for (const llm::Recipe& recipe : llm::recipes)
         types.insert(types.end(), {std::string(recipe.name), formats::lower_case(recipe.name)});

@@ -14,7 +14,7 @@ namespace {
 
 constexpr std::uint32_t max_queue = 4096;
 
-struct Options {
+struct ServeSettings {
     ModelFlags model{.options = {.parallel = 32}};
     server::Settings server;
     std::string alias;
@@ -30,7 +30,7 @@ std::string public_name(const std::string& name) {
     return (path.extension() == ".gguf" ? path.stem() : path.filename()).string();
 }
 
-Result<void> serve(Options options) {
+Result<void> serve(ServeSettings options) {
     if (options.server.port > UINT16_MAX)
         return failure(ErrorKind::invalid_argument, "--port must be from 0 to {}", UINT16_MAX);
     if (options.queue > max_queue)
@@ -63,7 +63,7 @@ Result<void> serve(Options options) {
 }  // namespace
 
 Command serve_command() {
-    const auto options = std::make_shared<Options>();
+    const auto options = std::make_shared<ServeSettings>();
     std::vector<Option> flags = options->model.flags_for_chat();
     flags.append_range(std::vector<Option>{
         {"--host", "The address to listen on", &options->server.host},

@@ -18,6 +18,9 @@ WITHOUT_ADAPTER = "navigator.gpu.requestAdapter = async () => null"
 LEAST_DEVICE = """const request = GPUAdapter.prototype.requestDevice;
     GPUAdapter.prototype.requestDevice = function () { return request.call(this); }"""
 AS_HARDWARE = "Object.defineProperty(GPUAdapterInfo.prototype, 'isFallbackAdapter', {value: false})"
+STOPPING_AT_ONCE = """new MutationObserver((_, observer) => {
+        if (output.textContent) observer.disconnect(), run.click();
+    }).observe(output, {childList: true})"""
 # Without these, headless Chromium destroys a device that draws on a canvas.
 CANVAS_FLAGS = ["--use-angle=swiftshader", "--enable-features=Vulkan", "--use-vulkan=swiftshader"]
 TIMES = "\N{MULTIPLICATION SIGN}"
@@ -108,8 +111,7 @@ class Site(SiteTest):
         self.page.evaluate("tokens.value = 4; run.click()")
         self.assertEqual(json.loads(self.outcome("output.dataset.tokens")), first["ids"][:4])
 
-        self.page.evaluate("tokens.value = 100; output.textContent = ''; run.click()")
-        self.wait_for("output.textContent && run.textContent == 'Stop' && (run.click(), true)")
+        self.page.evaluate(f"tokens.value = 100; output.textContent = ''; {STOPPING_AT_ONCE}; run.click()")
         self.assertLess(len(json.loads(self.outcome("output.dataset.tokens"))), 100)
 
     def test_a_bad_model_is_named_as_text(self):

@@ -1,6 +1,6 @@
 lanewise_add_test(nn SOURCES files_test.cpp gradients_test.cpp operations_test.cpp optimiser_test.cpp trainer_test.cpp
     LIBRARIES lanewise_nn)
-set_target_properties(nn_test PROPERTIES UNITY_BUILD ON)
+lanewise_join_sources(nn_test)
 add_test(NAME nn_on_check COMMAND nn_test WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
 set_tests_properties(nn_on_check PROPERTIES ENVIRONMENT LANEWISE_DEVICE=check)
 

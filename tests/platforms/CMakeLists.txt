@@ -6,6 +6,8 @@ foreach(name container cross hosts wgpu_release workflow)
     set_tests_properties(platforms_${name} PROPERTIES
         ENVIRONMENT "LANEWISE_BUILD=${PROJECT_BINARY_DIR};PYTHONPATH=${PROJECT_SOURCE_DIR}/tests/cli")
 endforeach()
+# With cold caches it is among the longest, which start first.
+set_tests_properties(platforms_cross PROPERTIES COST 80)
 
 # Never built here: it gives the program an entry in compile_commands.json, for editors and clang-tidy.
 add_library(platform_conventions OBJECT EXCLUDE_FROM_ALL conventions.cpp)

@@ -128,6 +128,13 @@ class KernelsTest(Test):
                 result()
         self.assertEqual(result(), 20)
 
+    def test_definitions_are_spelt_as_cpp_spells_them(self):
+        source = "void f(lanewise::Index i, lanewise::Disjoint<T> y) { y[i] = IS_ON ? GAIN * COUNT + MORE : 0; }"
+        definitions = {"T": np.int16, "IS_ON": True, "GAIN": 2.5, "COUNT": np.int64(4), "MORE": "sizeof(T)"}
+        y = np.zeros(1, np.int16)
+        lw.Kernel(source, "f", definitions=definitions)(1, y)
+        self.assertEqual(y[0], 12)
+
     def test_an_error_in_wgsl_has_its_line(self):
         with self.assertRaises(lw.Error) as caught:
             lw.WgslKernel("@compute @workgroup_size(1)\nfn main() { absent(); }")

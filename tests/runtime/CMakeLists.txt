@@ -12,6 +12,7 @@ lanewise_add_test(runtime
     SOURCES buffer_test.cpp coroutine_test.cpp stream_test.cpp
     KERNELS launch_test.cpp
     LIBRARIES runtime_test_kernels runtime_test_static_library runtime_test_shared_library)
+lanewise_join_sources(runtime_test)
 lanewise_add_test(runtime_host SOURCES host_test.cpp LIBRARIES lanewise::core)
 lanewise_add_test(runtime_wgsl SOURCES wgsl_test.cpp LIBRARIES lanewise::webgpu)
 

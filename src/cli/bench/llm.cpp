@@ -16,7 +16,7 @@
 namespace lanewise::cli {
 namespace {
 
-struct Options {
+struct LlmSettings {
     std::string model, llama_bench, device, keep, logits;
     LlmWork work;
 };
@@ -57,7 +57,7 @@ Result<void> write_logits(const std::string& path, std::span<const std::uint32_t
         path, text(R"({{"version":1,"tokens":[{}],"logits":[{}]}})", list(tokens), list(logits)));
 }
 
-Result<Measurement> measure(const Device& device, const llm::Checkpoint& checkpoint, const Options& options) {
+Result<Measurement> measure(const Device& device, const llm::Checkpoint& checkpoint, const LlmSettings& options) {
     const auto free_before = static_cast<double>(LW_TRY(device.free_memory()));
     auto engine = LW_TRY(llm::Engine::load(device, checkpoint, options_for(options.work)));
     const TimedWork timed = LW_TRY(time_work(engine, options.work));
@@ -66,7 +66,7 @@ Result<Measurement> measure(const Device& device, const llm::Checkpoint& checkpo
                        weight_bytes(checkpoint), static_cast<double>(engine.cache_bytes())};
 }
 
-void print(const Options& options, const DeviceInfo& device, const Measurement& ours) {
+void print(const LlmSettings& options, const DeviceInfo& device, const Measurement& ours) {
     constexpr double mebibyte = 1 << 20;
     std::printf("model      %s\ndevice     %s (%s)\n", options.model.c_str(), device.name.c_str(),
                 device.model.c_str());
@@ -82,7 +82,7 @@ void print(const Options& options, const DeviceInfo& device, const Measurement& 
     std::fflush(stdout);
 }
 
-Result<void> bench_file(const Options& options, const Device& device, const std::filesystem::path& path) {
+Result<void> bench_file(const LlmSettings& options, const Device& device, const std::filesystem::path& path) {
     const Measurement ours = LW_TRY(measure(device, LW_TRY(llm::open_checkpoint(path)), options));
     print(options, device.info(), ours);
     if (options.llama_bench.empty()) return {};
@@ -93,7 +93,7 @@ Result<void> bench_file(const Options& options, const Device& device, const std:
     return {};
 }
 
-Result<void> bench(const Options& options) {
+Result<void> bench(const LlmSettings& options) {
     const LlmWork& work = options.work;
     if (work.tokens == 0 || work.repetitions == 0 || work.texts == 0 ||
         (std::uint64_t{work.depth} + work.tokens + llm::page_cells) > UINT32_MAX / work.texts) {
@@ -124,7 +124,7 @@ Result<void> bench(const Options& options) {
 }  // namespace
 
 Command bench_llm_command() {
-    const auto options = std::make_shared<Options>();
+    const auto options = std::make_shared<LlmSettings>();
     return {
         "bench llm",
         "Time a language model's decoding, alone or beside llama.cpp",

@@ -15,7 +15,7 @@
 namespace lanewise::cli {
 namespace {
 
-struct Options {
+struct PerplexitySettings {
     ModelFlags model;
     std::string file;
     std::vector<std::string> others;
@@ -58,7 +58,7 @@ Result<void> score_chunk(llm::SingleText& model, std::span<const llm::Token> chu
     return {};
 }
 
-Result<Perplexity> measure(const Options& options, const Device& device, const llm::ModelSource& source,
+Result<Perplexity> measure(const PerplexitySettings& options, const Device& device, const llm::ModelSource& source,
                            std::string_view words) {
     const llm::ModelConfig& config = source.checkpoint.config;
     const std::uint32_t size = options.context != 0 ? options.context : std::min(usual_chunk, config.context);
@@ -88,7 +88,7 @@ Result<Perplexity> measure(const Options& options, const Device& device, const l
     return perplexity_of(losses);
 }
 
-Result<void> bench(const Options& options) {
+Result<void> bench(const PerplexitySettings& options) {
     const auto file = LW_TRY(formats::MappedFile::open(options.file));
     const Device device = LW_TRY(Device::open(options.model.device));
     std::vector<std::string> names{options.model.name};
@@ -110,7 +110,7 @@ Result<void> bench(const Options& options) {
 }  // namespace
 
 Command bench_perplexity_command() {
-    const auto options = std::make_shared<Options>();
+    const auto options = std::make_shared<PerplexitySettings>();
     std::vector<Option> flags = options->model.flags();
     flags.append_range(std::vector<Option>{
         {"--file", "The text to predict", &options->file, true},

@@ -5,7 +5,7 @@
 namespace lanewise::test {
 namespace {
 
-struct Case {
+struct PoolingCase {
     Extent<4> x;
     algo::PoolOptions options;
     Extent<2> pooled;
@@ -20,7 +20,7 @@ struct Pooled {
 };
 
 /// It scatters the gradients, where the library gathers them.
-Pooled pool_on_host(const Case& shape, const Values& x, const Values& dy) {
+Pooled pool_on_host(const PoolingCase& shape, const Values& x, const Values& dy) {
     const algo::PoolOptions& options = shape.options;
     Pooled result{{}, {}, Values(x.size()), Values(x.size())};
     for (std::size_t output = 0; output < dy.size(); ++output) {
@@ -58,7 +58,7 @@ TEMPLATE_TEST_CASE("pooling and its gradients match their definitions", "[poolin
     using T = TestType;
     const Device device = GENERATE(every_device());
     const Stream stream = device.stream();
-    const Case cases[] = {
+    const PoolingCase cases[] = {
         {{0, 4, 4, 8}, {}, {2, 2}},
         {{2, 4, 4, 0}, {}, {2, 2}},
         {{1, 1, 1, 1}, {.window = {1, 1}}, {1, 1}},
@@ -69,7 +69,7 @@ TEMPLATE_TEST_CASE("pooling and its gradients match their definitions", "[poolin
         {{2, 8, 5, 5}, {.window = {3, 2}, .stride = {2, 2}, .padding = {1, 1}, .ceil_mode = true}, {5, 3}},
         {{5, 7, 7, 24}, {.window = {7, 7}}, {1, 1}},
     };
-    for (const Case& shape : cases) {
+    for (const PoolingCase& shape : cases) {
         CAPTURE(&shape - cases);
         const Extent<4> extent = must(algo::pooled_extent(shape.x, shape.options));
         REQUIRE(extent == Extent{shape.x[0], shape.pooled[0], shape.pooled[1], shape.x[3]});
@@ -125,7 +125,7 @@ TEST_CASE("pooling refuses bad arguments", "[pooling]") {
 TEST_CASE("pooling reaches beyond 4 GiB", "[pooling][huge]") {
     const Device device = GENERATE(every_device());
     skip_unless_huge_fits(device);
-    const Case last{{3, 8, 8, 7}, {}, {4, 4}};
+    const PoolingCase last{{3, 8, 8, 7}, {}, {4, 4}};
     const Values pattern = draw<bfloat16>(last.x.count(), 1);
     const Extent extent{huge_count / pattern.size() * 3, 8, 8, 7};
     const auto x = must(shaped(repeated<bfloat16>(device, pattern, extent.count()), extent));

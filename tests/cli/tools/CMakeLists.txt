@@ -4,6 +4,7 @@ lanewise_add_test(tools
         ${cli}/device_usage.cpp ${cli}/doctor/diagnose_cuda.cpp ${cli}/doctor/diagnose_webgpu.cpp
         ${cli}/doctor/diagnosis.cpp ${cli}/doctor/machine.cpp ${cli}/profile/summary.cpp ${cli}/profile/timeline.cpp
     LIBRARIES lanewise::core lanewise::formats)
+lanewise_join_sources(tools_test)
 
 # What profile_test.py profiles.
 add_executable(profiled_program)

@@ -5,6 +5,6 @@ lanewise_add_test(scene
         obj_test.cpp pose_test.cpp samples_test.cpp tangents_test.cpp
     LIBRARIES lanewise_scene draco::draco JPEG::JPEG meshoptimizer::meshoptimizer tinyobjloader::tinyobjloader
         WebP::webp ZLIB::ZLIB)
-set_target_properties(scene_test PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+lanewise_join_sources(scene_test)
 # They only describe files, so optimising them would cost more than it saves.
 target_compile_options(scene_test PRIVATE -O0)

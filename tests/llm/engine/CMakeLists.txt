@@ -5,6 +5,7 @@ target_link_libraries(engine_reference PUBLIC lanewise_engine)
 lanewise_add_test(engine
     SOURCES attention_test.cpp model_test.cpp product_test.cpp projection_test.cpp sampling_test.cpp tensor_test.cpp
     LIBRARIES engine_reference)
+lanewise_join_sources(engine_test)
 
 # The script is built into the test, which then runs from a package too.
 file(READ transformers_oracle.py oracle_script)

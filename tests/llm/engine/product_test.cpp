@@ -10,7 +10,7 @@
 namespace lanewise::test {
 namespace {
 
-constexpr double tolerance = 5e-6;
+constexpr double product_tolerance = 5e-6;
 
 /// Vectors whose 8-bit form is exact, so that a kernel may read either form.
 struct Batch {
@@ -61,7 +61,7 @@ TEST_CASE("a batch's product matches double precision for each weight type", "[e
             relative_error(
                 product_on(device, {.matrix = linear.matrix, .count = count, .rms_epsilon = 0.5F, .bias = linear.bias},
                            batch, rows),
-                want) < tolerance);
+                want) < product_tolerance);
     }
 }
 
@@ -85,7 +85,7 @@ TEST_CASE("each vector meets its own expert", "[engine]") {
         .count = 6,
         .routes = must(device.upload(routes)),
         .outputs_per_input = 2};
-    CHECK(relative_error(product_on(device, product, batch, rows), want) < tolerance);
+    CHECK(relative_error(product_on(device, product, batch, rows), want) < product_tolerance);
 }
 
 TEST_CASE("the kernels multiply by the values that ggml decodes its own blocks to", "[engine]") {
@@ -108,7 +108,7 @@ TEST_CASE("the kernels multiply by the values that ggml decodes its own blocks t
         Doubles want;
         for (const Doubles& x : batch.vectors) want.append_range(multiply(decoded, x));
         CHECK(relative_error(product_on(device, {.matrix = linear.matrix, .count = count}, batch, rows), want) <
-              tolerance);
+              product_tolerance);
         for (const llm::Schedule schedule : schedules_of(device)) {
             llm::Launcher launcher = launcher_for(device, schedule);
             const llm::Projection projection{.matrix = linear.matrix,
@@ -116,7 +116,8 @@ TEST_CASE("the kernels multiply by the values that ggml decodes its own blocks t
                                              .output = must(device.alloc<float>(rows)),
                                              .progress = must(device.alloc<llm::Progress>(1))};
             must(project(launcher, projection));
-            CHECK(relative_error(must(projection.output.read()), multiply(decoded, batch.vectors[0])) < tolerance);
+            CHECK(relative_error(must(projection.output.read()), multiply(decoded, batch.vectors[0])) <
+                  product_tolerance);
         }
     }
 }

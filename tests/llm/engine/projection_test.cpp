@@ -10,7 +10,7 @@ namespace {
 using llm::Epilogue;
 
 /// f32 sums of up to 30,000 terms. The reference reads the same rounded input as the kernel, so nothing else differs.
-constexpr double tolerance = 5e-6;
+constexpr double projection_tolerance = 5e-6;
 constexpr std::uint32_t position = 5;
 constexpr std::uint32_t cell = 3;
 constexpr std::uint32_t context = 7;
@@ -34,7 +34,7 @@ Case heads_case(ElementType type, std::uint32_t columns, std::uint32_t heads, st
 void check_store(const Device& device, llm::Launcher& launcher, llm::Projection projection, const Doubles& product) {
     projection.output = must(device.upload(std::vector<float>(product.size(), NAN)));
     must(project(launcher, projection));
-    CHECK(relative_error(must(projection.output.read()), product) < tolerance);
+    CHECK(relative_error(must(projection.output.read()), product) < projection_tolerance);
 }
 
 void check_residual(const Device& device, llm::Launcher& launcher, llm::Projection projection, Doubles sum) {
@@ -45,8 +45,8 @@ void check_residual(const Device& device, llm::Launcher& launcher, llm::Projecti
     projection.output = activation_buffer(device, sum.size());
     must(project(launcher, projection));
     for (std::size_t i = 0; i < sum.size(); ++i) sum[i] += residual[i];
-    CHECK(relative_error(must(projection.state.read()), sum) < tolerance);
-    check_activations(projection.output, sum, tolerance, gains);
+    CHECK(relative_error(must(projection.state.read()), sum) < projection_tolerance);
+    check_activations(projection.output, sum, projection_tolerance, gains);
 }
 
 void check_hidden(const Device& device, llm::Launcher& launcher, llm::Projection projection, const Doubles& product) {
@@ -60,7 +60,7 @@ void check_hidden(const Device& device, llm::Launcher& launcher, llm::Projection
     }
     projection.output = activation_buffer(device, hidden.size());
     must(project(launcher, projection));
-    check_activations(projection.output, hidden, tolerance);
+    check_activations(projection.output, hidden, projection_tolerance);
 }
 
 void check_heads(const Device& device, llm::Launcher& launcher, llm::Projection projection, const Doubles& product) {
@@ -86,14 +86,14 @@ void check_heads(const Device& device, llm::Launcher& launcher, llm::Projection 
         pair[0] = product[row] * cosine - product[row + 1] * sine;
         pair[1] = product[row] * sine + product[row + 1] * cosine;
     }
-    CHECK(relative_error(must(projection.output.read()), queries) < tolerance);
+    CHECK(relative_error(must(projection.output.read()), queries) < projection_tolerance);
     std::vector<float> stored = must(projection.state.read());
     if (is_half) {
         std::vector<half> halves(2 * stored.size());
         std::memcpy(static_cast<void*>(halves.data()), stored.data(), stored.size() * sizeof(float));
         stored.assign(halves.begin(), halves.end());
     }
-    CHECK(relative_error(stored, cache) < (is_half ? 0x1p-11 : tolerance));
+    CHECK(relative_error(stored, cache) < (is_half ? 0x1p-11 : projection_tolerance));
 }
 
 void check(const Device& device, const Case& test) {

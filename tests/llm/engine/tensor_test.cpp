@@ -15,7 +15,7 @@ namespace {
 
 using namespace llm::tensor;
 
-constexpr double tolerance = 8e-4;
+constexpr double tensor_tolerance = 8e-4;
 
 Device hopper() {
     for (const DeviceInfo& info : Device::list()) {
@@ -77,7 +77,7 @@ void check_product(const Device& device, ElementType type, std::uint32_t count, 
         return must(product.output.read());
     };
     const std::vector<float> first = run();
-    CHECK(relative_error(first, want) < tolerance);
+    CHECK(relative_error(first, want) < tensor_tolerance);
     const bool repeats = run() == first;
     CHECK(repeats);
 }
@@ -137,7 +137,7 @@ TEST_CASE("narrowing keeps the digits of vectors of any size", "[engine]") {
     for (std::size_t first = 0; const std::vector<float>& got : vectors_of(batch)) {
         Doubles want = widened(std::span(inputs).subspan(std::exchange(first, first + width), width));
         want.resize(got.size());
-        CHECK(relative_error(got, want) < tolerance);
+        CHECK(relative_error(got, want) < tensor_tolerance);
     }
 }
 
@@ -163,11 +163,11 @@ TEST_CASE("attention on tensor cores matches double precision", "[engine]") {
     const HalfBatch batch = poisoned_batch(device, attention.count, width);
 
     must(attend(launcher, attention, must(device.upload(runs)), 3, batch));
-    check_attended(attention.output, want, 2 * tolerance);
+    check_attended(attention.output, want, 2 * tensor_tolerance);
     must(attend(launcher, attention, must(device.upload(runs)), 1, batch));
     for (std::size_t token = 0; const std::vector<float>& got : vectors_of(batch)) {
         want[token].resize(got.size());
-        CHECK(relative_error(got, want[token++]) < 2 * tolerance);
+        CHECK(relative_error(got, want[token++]) < 2 * tensor_tolerance);
     }
 }
 

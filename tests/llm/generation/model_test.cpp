@@ -42,6 +42,25 @@ TEST_CASE("a generation streams its text, says why it ended, and outlives its mo
     CHECK(generation.usage().new_tokens == 12);
 }
 
+TEST_CASE("co_await gives the text that waiting gives, and ends if the generation is dropped", "[generation]") {
+    const auto awaited_text = [](Generation& generation) -> Task<Result<std::string>> {
+        std::string words;
+        while (const auto piece = LW_CO_TRY(co_await generation.next_async())) words += piece->text;
+        co_return words;
+    };
+    const Model model = stories(GENERATE(every_device()));
+    Generation generation = once_upon_a_time(model, {.max_tokens = 12});
+    const std::string words = must(awaited_text(generation).get());
+    CHECK(words.starts_with(story));
+    CHECK(generation.ending() == Ending::max_tokens);
+    generation = once_upon_a_time(model, {.max_tokens = 12});
+    CHECK(whole_text(generation) == words);
+
+    auto orphan = once_upon_a_time(model, {}).next_async();
+    const auto piece = must(std::move(orphan).get());
+    CHECK_FALSE(piece);
+}
+
 TEST_CASE("a text ends before a stop string, or with the context", "[generation]") {
     const Model model = stories();
     Generation generation = once_upon_a_time(model, {.stop = {"never", "irl nam"}});

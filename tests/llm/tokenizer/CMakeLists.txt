@@ -10,3 +10,4 @@ lanewise_add_test(tokenizer
     LIBRARIES lanewise_tokenizer lanewise_formats lanewise_hub ZLIB::ZLIB)
 target_include_directories(tokenizer_test PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_compile_options(tokenizer_test PRIVATE -O0)
+lanewise_join_sources(tokenizer_test)
