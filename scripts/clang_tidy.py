@@ -13,13 +13,19 @@ import subprocess
 import tempfile
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path
 
 from tidy_preambles import Preambles
 
 FLAGS_WITH_OUTPUTS = ("-o", "-MF", "-MT")
 LARGEST_BATCH = 16
+# Of a type, a constant or an entry point, outside any class or function.
+DEFINITION = re.compile(
+    r"^(?:struct|class|enum class) (\w+) [{:f]|^const(?:expr)? [^(=\n]* (\w+)(?:\[\])?(?: =|\{)"
+    r'|^(?:extern "C" )?int (\w+)\(',
+    re.MULTILINE,
+)
 
 
 def portable_flags(command: str, source: str) -> list[str]:
@@ -58,6 +64,10 @@ class Source:
     inputs: list[str]
     marker: Path
 
+    @cached_property
+    def names(self) -> set[str]:
+        return {"".join(groups) for groups in DEFINITION.findall(self.path.read_text())}
+
 
 @dataclass
 class Checker:
@@ -74,12 +84,30 @@ class Checker:
         nearest = max(self.flags, key=lambda known: (known == source, len(os.path.commonpath([known, source]))))
         return self.flags[nearest]
 
-    def inputs(self, source: Path) -> list[str]:
-        """The source and every header that it includes; nothing if it does not preprocess."""
-        command = [*self.flags_for(source), "-M", "-MT", "rule", str(source)]
-        rule = subprocess.run(command, cwd=self.build, capture_output=True, text=True, check=False).stdout
-        names = re.findall(r"(?:\\[ #]|[^\s\\])+", rule)[1:]
-        return [os.path.normpath(self.build / name.replace("\\", "").replace("$$", "$")) for name in names]
+    def inputs(self, sources: list[Path], jobs: int) -> list[list[str]]:
+        """Each source with every header that it includes; nothing for one that does not preprocess."""
+        if not sources:
+            return []
+        commands = [
+            {
+                "directory": str(self.build),
+                "file": str(source),
+                "arguments": [*self.flags_for(source), "-c", str(source), "-o", str(number)],
+            }
+            for number, source in enumerate(sources)
+        ]
+        scanner = Path(self.flags_for(sources[0])[0]).with_name("clang-scan-deps")
+        with tempfile.NamedTemporaryFile("w", suffix=".json") as database:
+            database.write(json.dumps(commands))
+            database.flush()
+            command = [str(scanner), f"-compilation-database={database.name}", "-j", str(jobs)]
+            rules = subprocess.run(command, capture_output=True, text=True, check=False).stdout
+        found: list[list[str]] = [[] for _ in sources]
+        for rule in rules.replace("\\\n", " ").splitlines():
+            number, *names = re.findall(r"(?:\\[ #]|[^\s\\])+", rule)
+            paths = (self.build / name.replace("\\", "").replace("$$", "$") for name in names)
+            found[int(number.removesuffix(":"))] = list(map(os.path.normpath, paths))
+        return found
 
     def without_checkout(self, text: str) -> str:
         return text.replace(str(self.build), "<build>").replace(str(self.root), "<root>")
@@ -95,25 +123,28 @@ class Checker:
         facts += [f"{file} {self.digest(file)}" for file in (*configurations, *inputs)]
         return self.passes / hashlib.sha256(self.without_checkout("\0".join(facts)).encode()).hexdigest()
 
-    def survey(self, path: Path) -> Source:
-        inputs = self.inputs(path)
-        return Source(path, inputs, self.marker(path, inputs))
+    def survey(self, paths: list[Path], jobs: int) -> list[Source]:
+        pairs = zip(paths, self.inputs(paths, jobs), strict=True)
+        return [Source(path, inputs, self.marker(path, inputs)) for path, inputs in pairs]
 
     def batches(self, sources: list[Source]) -> list[list[Source]]:
-        alike: dict[tuple[Path | str, ...], list[Source]] = {}
+        """Sources that plainly define the same name are kept apart."""
+        alike: dict[tuple[Path | str, ...], list[list[Source]]] = {}
         for source in sources:
-            alike.setdefault((source.path.parent, *self.flags_for(source.path)), []).append(source)
-        return [
-            group[first : first + LARGEST_BATCH]
-            for group in alike.values()
-            for first in range(0, len(group), LARGEST_BATCH)
-        ]
+            batches = alike.setdefault((source.path.parent, *self.flags_for(source.path)), [])
+            for batch in batches:
+                if len(batch) < LARGEST_BATCH and all(source.names.isdisjoint(member.names) for member in batch):
+                    batch.append(source)
+                    break
+            else:
+                batches.append([source])
+        return [batch for batches in alike.values() for batch in batches]
 
     def findings(self, file: Path, members: list[Source]) -> str:
         """What clang-tidy has against `file`, which holds the text of `members`."""
         path = members[0].path
         compiler, *flags = self.flags_for(path)
-        flags += ["-iquote", str(path.parent), "-ferror-limit=0"]
+        flags += ["-iquote", str(path.parent), f"--embed-dir={path.parent}", "-ferror-limit=0"]
         if any(flag.startswith("--target=wasm") for flag in flags):
             # With no threads, clang-tidy takes every variable that a header declares for one without a guard.
             checks = ["--checks=-bugprone-dynamic-static-initializers"]
@@ -174,7 +205,7 @@ def check(program: str, files: list[Path], root: Path, build: Path, passes: Path
     wanted = {str(file) for file in files}
     with tempfile.TemporaryDirectory() as folder, ThreadPoolExecutor(jobs) as pool:
         checker = Checker(program, root, build, passes, flags, release, Preambles(Path(program), root, Path(folder)))
-        surveyed = pool.map(checker.survey, sorted(sources))
+        surveyed = checker.survey(sorted(sources), jobs)
         related = [source for source in surveyed if not wanted.isdisjoint([str(source.path), *source.inputs])]
         pending = [source for source in related if not (source.inputs and source.marker.exists())]
         failed = sum(pool.map(checker.check, checker.batches(pending)))
