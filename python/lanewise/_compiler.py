@@ -87,14 +87,13 @@ def make_room(folder: Path) -> None:
             file.unlink()
 
 
-def library_for(source: bytes, file: str, entry: str, flags: Sequence[str]) -> Path:
-    """`entry` follows the source, and defines `lanewise_describe_kernel`. Errors name the source `file`."""
-    text = b'%s#line 1 %s\n%s\n\n#line 1 "<launch>"\n%s' % (
-        PRELUDE.encode(),
-        quoted(file).encode(),
-        source,
-        entry.encode(),
-    )
+def library_for(macros: str, source: bytes, file: str, entry: str, flags: Sequence[str]) -> Path:
+    """`entry` follows the source, and defines `lanewise_describe_kernel`. Errors name the source `file`.
+
+    The `macros` follow our headers, which one with a name such as T would break.
+    """
+    before = f'{PRELUDE}#line 1 "<definitions>"\n{macros}#line 1 {quoted(file)}\n'
+    text = before.encode() + source + f'\n\n#line 1 "<launch>"\n{entry}'.encode()
     folder = cache_folder() / "kernels"
     record = folder / f"{digest(repr((compiler_digest(), FLAGS, flags, text)).encode())}.json"
     if library := cached(record):

@@ -85,6 +85,13 @@ def in_cpp(value: object) -> str:
     return value if isinstance(value, str) else CPP_TYPES[as_dtype(value)]
 
 
+def directive(macro: str, value: object) -> str:
+    if not re.fullmatch(r"[^\W\d]\w*(\([\w, .]*\))?", macro):
+        raise InvalidArgumentError(f"{macro!r} is not a macro's name")
+    # A value's lines are joined, and an empty line follows in case it ends in a backslash.
+    return f"#define {macro} " + " \\\n".join(in_cpp(value).splitlines()) + "\n\n"
+
+
 class Kernel:
     """The function `name` of a C++ source. It is compiled now or, if it is a template, for each launch's types."""
 
@@ -103,7 +110,7 @@ class Kernel:
         self._name, self._file = name, file
         folders = [include_folders] if isinstance(include_folders, str | os.PathLike) else include_folders
         self._flags = [f"-I{Path(folder).absolute()}" for folder in folders]
-        self._flags += [f"-D{macro}={in_cpp(value)}" for macro, value in (definitions or {}).items()]
+        self._macros = "".join(directive(macro, value) for macro, value in (definitions or {}).items())
         self._instances: dict[tuple[object, ...], CompiledKernel] = {}
         self._specialised: dict[str, Kernel] = {}
         function = self._load(PLAIN % (name, name))
@@ -126,7 +133,7 @@ class Kernel:
     def _load(self, entry: str) -> CompiledKernel:
         from ._compiler import library_for
 
-        return CompiledKernel(library_for(self._source, self._file, entry, self._flags))
+        return CompiledKernel(library_for(self._macros, self._source, self._file, entry, self._flags))
 
     def __getitem__(self, arguments: object) -> Kernel:
         """A template's instance: `kernel[lw.float32, 4]`. A string is C++."""

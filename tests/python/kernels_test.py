@@ -128,12 +128,14 @@ class KernelsTest(Test):
                 result()
         self.assertEqual(result(), 20)
 
-    def test_definitions_are_spelt_as_cpp_spells_them(self):
+    def test_definitions_are_spelt_as_in_cpp_and_leave_our_headers_alone(self):
         source = "void f(lanewise::Index i, lanewise::Disjoint<T> y) { y[i] = IS_ON ? GAIN * COUNT + MORE : 0; }"
-        definitions = {"T": np.int16, "IS_ON": True, "GAIN": 2.5, "COUNT": np.int64(4), "MORE": "sizeof(T)"}
+        definitions = {"T": np.int16, "IS_ON": True, "GAIN": 2.5, "COUNT": np.int64(4), "MORE": "sizeof(\nT)"}
         y = np.zeros(1, np.int16)
         lw.Kernel(source, "f", definitions=definitions)(1, y)
         self.assertEqual(y[0], 12)
+        with self.assertRaisesRegex(lw.InvalidArgumentError, "'A B' is not a macro's name"):
+            lw.Kernel(source, "f", definitions={"A B": 1})
 
     def test_an_error_in_wgsl_has_its_line(self):
         with self.assertRaises(lw.Error) as caught:
