@@ -101,7 +101,7 @@ class Checker:
             database.write(json.dumps(commands))
             database.flush()
             command = [str(scanner), f"-compilation-database={database.name}", "-j", str(jobs)]
-            rules = subprocess.run(command, capture_output=True, text=True, check=False).stdout
+            rules = subprocess.run(command, stdout=subprocess.PIPE, text=True, check=False).stdout
         found: list[list[str]] = [[] for _ in sources]
         for rule in rules.replace("\\\n", " ").splitlines():
             number, *names = re.findall(r"(?:\\[ #]|[^\s\\])+", rule)
@@ -206,7 +206,8 @@ def check(program: str, files: list[Path], root: Path, build: Path, passes: Path
     with tempfile.TemporaryDirectory() as folder, ThreadPoolExecutor(jobs) as pool:
         checker = Checker(program, root, build, passes, flags, release, Preambles(Path(program), root, Path(folder)))
         surveyed = checker.survey(sorted(sources), jobs)
-        related = [source for source in surveyed if not wanted.isdisjoint([str(source.path), *source.inputs])]
+        # One whose headers are not known may include any.
+        related = [source for source in surveyed if not source.inputs or not wanted.isdisjoint(source.inputs)]
         pending = [source for source in related if not (source.inputs and source.marker.exists())]
         failed = sum(pool.map(checker.check, checker.batches(pending)))
     print(f"clang-tidy: {len(pending) - failed} passed, {len(related) - len(pending)} cached, {failed} failed")
